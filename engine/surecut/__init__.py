@@ -1,0 +1,21 @@
+"""Surecut's Python interface. Names load on first use, so that the window opens before scikit-learn does."""
+
+from importlib import import_module
+from typing import Any
+
+from surecut.errors import SurecutError
+from surecut.version import __version__
+
+_HOMES = {
+    "KNNClassifier": "surecut.classifiers.knn_estimator",
+    "SVMClassifier": "surecut.classifiers.svm_estimator",
+    "load_model": "surecut.model.saving",
+}
+
+__all__ = ["KNNClassifier", "SVMClassifier", "SurecutError", "__version__", "load_model"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'surecut' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,1 @@
+"""The algorithms, and the catalog that names them."""

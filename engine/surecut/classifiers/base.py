@@ -1,0 +1,131 @@
+"""What every algorithm takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from surecut.data.features import Features
+from surecut.jobs import Job
+from surecut.state import State
+
+REJECTED = -1
+
+# A value for every parameter of a catalog entry, already checked by it.
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Training:
+    features: Features
+    labels: np.ndarray  # int32 positions in `classes`; a class may have no row here
+    classes: tuple[str, ...]
+    groups: np.ndarray | None = None  # int32; rows of one group stay on one side of any split
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, positions: np.ndarray) -> "Training":
+        groups = None if self.groups is None else self.groups[positions]
+        return replace(self, features=self.features.take(positions), labels=self.labels[positions], groups=groups)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Distances computed, beside the number that comparing every pair of rows would take."""
+
+    distances: int = 0
+    naive: int = 0
+
+    def __add__(self, other: "Work") -> "Work":
+        return Work(self.distances + other.distances, self.naive + other.naive)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    labels: np.ndarray  # int32 class positions, or REJECTED
+    confidences: dict[str, np.ndarray]  # finite float64, higher is surer; keyed and ordered as in the catalog
+    work: Work = Work()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why one row got its answer: the training rows that voted, nearest first."""
+
+    rows: np.ndarray  # positions in the Training
+    distances: np.ndarray
+    weights: np.ndarray  # each row's share of the vote
+    voters: dict[str, float] = field(default_factory=dict)  # each model's share of a blended answer
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model that tuning tried, with its out-of-fold answers on training rows."""
+
+    name: str
+    confidence: np.ndarray
+    correct: np.ndarray
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A small table of something learned, which the window, the command line and reports show as it is."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: tuple[tuple[str | int | float, ...], ...]
+
+
+class Classifier(ABC):
+    """Learns everything, its encoding and scaling too, from the Training it is given and from nothing else."""
+
+    # Set by a fit that cross-validates anyway; one answer for each training row. It helps to plan a threshold.
+    out_of_fold: Predictions | None = None
+
+    def __init__(self, settings: Settings, seed: int = 0) -> None:
+        self.settings = settings
+        self.seed = seed
+
+    @abstractmethod
+    def fit(self, training: Training, job: Job) -> None: ...
+
+    @abstractmethod
+    def predict(self, features: Features, job: Job) -> Predictions:
+        """A row's answer never depends on the other rows asked with it."""
+
+    @abstractmethod
+    def explain(self, features: Features, job: Job) -> list[Evidence]: ...
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @abstractmethod
+    def restore(self, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> None:
+        """Become the classifier that gave `state`, checking it against the shape of its Training."""
+
+    def fit_in_steps(self, training: Training, job: Job) -> Iterator[Candidate]:
+        """Fit, showing any candidates on the way."""
+        self.fit(training, job)
+        yield from ()
+
+    def refitted(self, training: Training, job: Job) -> Self:
+        """A new classifier on more rows. One that tunes may keep its choices."""
+        fresh = type(self)(self.settings, self.seed)
+        fresh.fit(training, job)
+        return fresh
+
+    def predict_splits(
+        self, data: Training, splits: Iterable[tuple[np.ndarray, np.ndarray]], job: Job
+    ) -> Iterator[Predictions] | None:
+        """A shortcut that gives just what fitting and predicting each (train, test) would; None if there is none."""
+        return None
+
+    def describe(self) -> str:
+        """What the fit chose, in plain words; empty if it chose nothing."""
+        return ""
+
+    def findings(self) -> tuple[Finding, ...]:
+        return ()

@@ -1,0 +1,3 @@
+from surecut.classifiers.catalog.entry import Algorithm
+
+ENTRIES: tuple[Algorithm, ...] = ()

@@ -1,0 +1,1 @@
+"""Splits, the run, its curves and the promise."""

@@ -1,0 +1,106 @@
+"""How kernels are compiled, and where the machine code is kept.
+
+Numba's own cache looks only at the file that defines a kernel, so it misses an edit to a helper, and it fails at
+import when no folder is writable. Ours is one folder for each CPU and each state of all the kernel sources.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numba
+import platformdirs
+from numba.core import caching, event
+
+from surecut.jobs import Job
+
+COMPILING = "Compiling the engine for this computer. This happens only once."
+
+
+def _cache_folder() -> Path:
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(source.read_bytes())
+    config = numba.config
+    digest.update(repr((numba.__version__, config.CPU_NAME, config.CPU_FEATURES, config.BOUNDSCHECK)).encode())
+    root = os.environ.get("SURECUT_CACHE") or platformdirs.user_cache_dir("surecut", appauthor=False)
+    return Path(root) / "kernels" / digest.hexdigest()[:16]
+
+
+CACHE_FOLDER = _cache_folder()
+
+
+class _Locator(caching._CacheLocator):
+    def __init__(self, function: Any, source: str) -> None:
+        self._py_file = source
+
+    @classmethod
+    def from_function(cls, function: Any, source: str) -> "_Locator":
+        return cls(function, source)
+
+    def get_cache_path(self) -> str:
+        return str(CACHE_FOLDER)
+
+    def get_source_stamp(self) -> str:
+        return CACHE_FOLDER.name
+
+    def get_disambiguator(self) -> str:
+        return "0"
+
+
+class _CacheImplementation(caching.CompileResultCacheImpl):
+    _locator_classes: ClassVar = [_Locator]
+
+
+class _Cache(caching.FunctionCache):
+    """A folder that cannot be used costs a compile, and nothing else."""
+
+    _impl_class = _CacheImplementation
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """An entry point, called from Python. It frees the GIL and cannot allocate: its caller hands it every array."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
+    dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """Called only from kernels, and cached as a part of them."""
+    return numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A helper that LLVM must inline, for hot loops."""
+    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(forceinline=True, **options)(function)
+
+
+class _CompileListener(event.Listener):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def on_start(self, _: Any) -> None:
+        if not self._job.cancelled:
+            self._job.report(COMPILING)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+@contextmanager
+def announcing_compiles(job: Job) -> Iterator[None]:
+    """Tell the job why it waits whenever a kernel is not in the cache."""
+    with event.install_listener("numba:compile", _CompileListener(job)):
+        yield

@@ -1,0 +1,1 @@
+"""The fitted pipeline: score, explain, save and load."""

@@ -1,0 +1,1 @@
+"""Reports and exported tables, built from a frozen result."""

@@ -1,0 +1,1 @@
+"""Exact neighbour searches: Python that prepares arrays and drives the kernels on all cores."""
