@@ -1,0 +1,78 @@
+"""Set Surecut up in .venv if that is needed, then run it. This takes nothing but Python 3.11 or newer.
+
+python3 packaging/run.py [ARGUMENTS]    open the window, or pass ARGUMENTS to the surecut command
+python3 packaging/run.py test [TESTS]   run the tests; they need no display
+python3 packaging/run.py lint           check style, types and the layers
+python3 packaging/run.py build          build the desktop app and its installers in dist/
+"""
+
+import hashlib
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CONSTRAINTS = Path("packaging", "constraints.txt")
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+
+def call(*command: object, folder: Path | None = ROOT) -> None:
+    if status := subprocess.call([str(part) for part in command], cwd=folder):
+        sys.exit(status)
+
+
+def provide_system_libraries(display: bool) -> None:
+    """Root on a Debian-like system gets them installed. Anyone else is told the command."""
+    needs = runpy.run_path(str(ROOT / "app" / "surecut_app" / "system_libraries.py"))
+    missing = needs["missing_libraries"](display)
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        packages = list(missing.values())
+        if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
+            packages.append(needs["FONT_PACKAGE"])
+        if packages:
+            print("Installing the system packages", *packages, flush=True)
+            os.environ["DEBIAN_FRONTEND"] = "noninteractive"
+            call("apt-get", "update", "-qq")
+            call("apt-get", "install", "-qq", "--no-install-recommends", *packages)
+    elif missing:
+        sys.exit(needs["advice"](missing))
+
+
+def provide_environment(extra: str | None) -> None:
+    """Install again only when the checkout has moved or the requirements have changed."""
+    requirements = (ROOT / "pyproject.toml").read_bytes() + (ROOT / CONSTRAINTS).read_bytes()
+    digest = hashlib.sha256(requirements + os.fsencode(ROOT)).hexdigest()[:16]
+    if any(ENVIRONMENT.glob(f"installed-{digest}-{extra or '*'}")):
+        return
+    print(f"Setting up {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr, flush=True)
+    call(sys.executable, "-m", "venv", ENVIRONMENT)
+    project = f".[{extra}]" if extra else "."
+    call(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS, "--editable", project)
+    (ENVIRONMENT / f"installed-{digest}-{extra or 'app'}").touch()
+
+
+def main(arguments: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script is what an older Python meets first
+        sys.exit("Surecut needs Python 3.11 or newer.")
+    task, rest = (arguments[0], arguments[1:]) if arguments else ("", [])
+    provide_system_libraries(display=task not in ("test", "lint", "build", "inspect", "evaluate", "score", "self-test"))
+    provide_environment({"test": "test", "lint": "test", "build": "package"}.get(task))
+    if task == "test":
+        call(PROGRAMS / "python", "-m", "pytest", *(rest or ["-q", "-n", "auto", "--maxprocesses", "4"]))
+    elif task == "lint":
+        call(PROGRAMS / "ruff", "check", ".")
+        call(PROGRAMS / "ruff", "format", "--check", ".")
+        call(PROGRAMS / "mypy")
+        call(PROGRAMS / "lint-imports")
+    elif task == "build":
+        call(PROGRAMS / "python", Path("packaging", "build_app.py"), *rest)
+    else:
+        call(PROGRAMS / "surecut", *arguments, folder=None)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
