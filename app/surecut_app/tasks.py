@@ -1,0 +1,177 @@
+"""The app's only thread code: work goes to a thread, and what it yields comes back on the GUI thread."""
+
+import gc
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from surecut.errors import Cancelled
+from surecut.jobs import Job
+
+REFRESH_MS = 100  # progress and snapshots reach the window no faster than this; only the newest is shown
+
+Callback = Callable[[Any], object]
+
+
+class Task:
+    """One piece of work. One with a title shows in the status bar and can be cancelled there."""
+
+    def __init__(self, title: str, done: Callback | None, failed: Callback | None, each: Callback | None) -> None:
+        self.title = title
+        self.status = title
+        self.fraction: float | None = None
+        self.job = Job(self._note_progress)
+        self.finished = False
+        self._done, self._failed, self._each = done, failed, each
+        self._abandoned = False
+        self._value: Any = None
+        self._shown: Any = None
+        self._error: BaseException | None = None
+        self._returned = False
+
+    @property
+    def active(self) -> bool:
+        return not self.finished and not self.job.cancelled
+
+    def cancel(self) -> None:
+        """Stop the work. What it still returns, such as a partial result, is delivered."""
+        self.job.cancel()
+
+    def abandon(self) -> None:
+        """Stop the work, and hear no more of it."""
+        self._abandoned = True
+        self.job.cancel()
+
+    def _note_progress(self, status: str, fraction: float | None) -> None:
+        self.status, self.fraction = status, fraction
+
+    def _perform(self, work: Callable[[Job], Any]) -> None:
+        try:
+            if self._each:
+                for self._value in work(self.job):  # noqa: B020
+                    pass
+            else:
+                self._value = work(self.job)
+        except BaseException as error:
+            self._error = error
+        self._returned = True
+
+    def _show_newest(self) -> None:
+        newest = self._value
+        if self._each and newest is not self._shown and not self.job.cancelled:
+            self._shown = newest
+            self._each(newest)
+
+    def _deliver(self) -> None:
+        value, error, done, failed = self._value, self._error, self._done, self._failed
+        self._value = self._shown = self._error = self._done = self._failed = self._each = None
+        if self._abandoned or isinstance(error, Cancelled):
+            return
+        if error and failed:
+            failed(error)
+        elif error:
+            raise error
+        elif done:
+            done(value)
+
+
+class Tasks(QObject):
+    changed = Signal()  # a task began, moved on or ended
+    _returned = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._threads: dict[Task, threading.Thread] = {}
+        self._timer = QTimer(self, interval=REFRESH_MS)
+        self._timer.timeout.connect(self._collect)
+        self._returned.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        work: Callable[[Job], Any],
+        *,
+        done: Callback | None = None,
+        failed: Callback | None = None,
+        each: Callback | None = None,
+        title: str = "",
+    ) -> Task:
+        """With `each`, the work returns an iterator and `done` gets its last item.
+
+        Without `failed`, an error is raised on the GUI thread, where the window's handler shows it.
+        """
+        task = Task(title, done, failed, each)
+
+        def perform() -> None:
+            task._perform(work)
+            with suppress(RuntimeError):  # the window has gone
+                self._returned.emit()
+
+        thread = self._threads[task] = threading.Thread(target=perform, name="surecut-task")
+        thread.start()
+        if not self._timer.isActive():
+            self._timer.start()
+        self.changed.emit()
+        return task
+
+    @property
+    def idle(self) -> bool:
+        return not self._threads
+
+    def shown(self) -> list[Task]:
+        return [task for task in self._threads if task.title and task.active]
+
+    def cancel_shown(self) -> None:
+        for task in self.shown():
+            task.cancel()
+        self.changed.emit()
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        threads, self._threads = self._threads, {}
+        for task in threads:
+            task.abandon()
+        for thread in threads.values():
+            thread.join()
+
+    def _collect(self) -> None:
+        try:
+            for task in list(self._threads):
+                if not task._returned:
+                    task._show_newest()
+                elif thread := self._threads.pop(task, None):  # a callback's dialog may have re-entered this loop
+                    thread.join()
+                    task.finished = True
+                    self.changed.emit()
+                    task._deliver()
+        finally:
+            if self.idle:
+                self._timer.stop()
+            self.changed.emit()
+
+
+class GarbageCollector(QObject):
+    """Collects cycles on the GUI thread alone, as a Qt object destroyed on a worker can crash the app."""
+
+    def __init__(self, tasks: Tasks, parent: QObject) -> None:
+        super().__init__(parent)
+        self._tasks = tasks
+        self._work_ended = False
+        tasks.changed.connect(self._note_work)
+        gc.disable()
+        self._timer = QTimer(self, interval=250)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+
+    def _note_work(self) -> None:
+        self._work_ended |= bool(self._tasks.shown())
+
+    def _collect(self) -> None:
+        # A full pass can take longer than a frame, so it waits until nothing is moving on the screen.
+        if self._work_ended and self._tasks.idle:
+            self._work_ended = False
+            gc.collect()
+        elif gc.get_count()[0] > gc.get_threshold()[0]:
+            gc.collect(0)
