@@ -2,33 +2,34 @@
 
 import numpy as np
 
-from surecut.data.features import Matrix
+from surecut.data.features import Features, Matrix
+from surecut.data.scaling import moments
 
-NEAR_ZERO = 1e-3  # of the column's mean magnitude
+NEAR_ZERO = 1e-3  # of the column's standard deviation
 DIGIT_TRIAL_ROWS = 2000
 MOST_DIGIT_TRIALS = 12
 LARGEST_FACTOR = 1e300
 
 
 def mean_factors(rows: Matrix) -> np.ndarray:
-    """Every column's mean becomes plus or minus G, the geometric mean of the means' sizes."""
-    return factors_of_means(_column_means(rows), _column_means(abs(rows)))
+    return factors_of_means(*moments(Features.of_numbers(rows))[:2])
 
 
-def factors_of_means(means: np.ndarray, magnitudes: np.ndarray) -> np.ndarray:
-    """A mean that all but cancels gives way to the mean magnitude. A column of zeros is left as it is."""
-    sizes = np.where(np.abs(means) > NEAR_ZERO * magnitudes, np.abs(means), magnitudes)
+def factors_of_means(means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    """Every column's mean becomes plus or minus G, the geometric mean of the means' sizes.
+
+    A mean that all but cancels gives way to the deviation. A column with neither has no say in G and is multiplied
+    by it, which suits the 0-or-1 columns of a category too.
+    """
+    sizes = np.where(np.abs(means) > NEAR_ZERO * deviations, np.abs(means), deviations)
     used = sizes > 0
-    factors = np.ones(len(sizes))
-    if used.any():
-        logs = np.log(sizes[used])
-        factors[used] = np.exp(np.minimum(logs.mean() - logs, np.log(LARGEST_FACTOR)))
-    return factors
+    logs = np.log(np.where(used, sizes, 1.0))
+    return np.exp(np.minimum(logs.sum() / max(used.sum(), 1) - logs, np.log(LARGEST_FACTOR)))
 
 
 def digit_factors(rows: Matrix, labels: np.ndarray) -> np.ndarray:
     """Shift every column with more than D digits down to D, for the D that suits the nearest neighbour best."""
-    magnitudes = _column_means(abs(rows))
+    magnitudes = np.hypot(*moments(Features.of_numbers(rows))[:2])
     used = magnitudes > 0
     if not used.any():
         return np.ones(len(used))
@@ -38,10 +39,6 @@ def digit_factors(rows: Matrix, labels: np.ndarray) -> np.ndarray:
     order = np.lexsort((labels, *rows.T))
     sample = order[:: -(-len(order) // DIGIT_TRIAL_ROWS)]
     return max(trials, key=lambda factors: _nearest_row_accuracy(rows[sample] * factors, labels[sample]))
-
-
-def _column_means(rows: Matrix) -> np.ndarray:
-    return np.asarray(rows.mean(axis=0)).ravel()
 
 
 def _nearest_row_accuracy(rows: np.ndarray, labels: np.ndarray) -> float:
