@@ -1,0 +1,173 @@
+"""Growing trees with LightGBM.
+
+Every booster has one thread, and boosters run side by side. OpenMP's threads spin while they wait for each other,
+which makes a fit many times slower when the computer has other work; one thread also gives the same trees anywhere.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from surecut.classifiers.background import in_background, side_by_side
+from surecut.classifiers.base import Training
+from surecut.classifiers.boosted_forest import Forest, output_count
+from surecut.classifiers.boosted_plan import MOST_SPARSE_COLUMNS, Plan
+from surecut.classifiers.trial import Trial, thinned
+from surecut.jobs import Job
+
+QUIET = {"verbosity": -1, "num_threads": 1}
+ROUNDS_A_LOOK = 10
+SAMPLE_CELLS = 2_000_000
+LEAST_CHANCE = 1e-15
+
+
+@dataclass(frozen=True)
+class TriedPlan:
+    plan: Plan  # with the best number of rounds
+    scores: np.ndarray  # the log chances of each trial row, out of fold
+    gains: np.ndarray  # of each Features column
+
+
+def grow(training: Training, plan: Plan, most_rows: int, seed: int, job: Job) -> Forest:
+    """Blocks for as long as a LightGBM call takes, so call it in the background."""
+    weights = None
+    if len(training) > most_rows:
+        kept, weights = thinned(training.labels, most_rows, seed)
+        training, weights = training.take(kept), weights / weights.mean()
+    parameters = _parameters(training, plan, seed)
+    columns = _useful_columns(training)
+    booster = _lightgbm().Booster(parameters, _dataset(training, columns, parameters, weights))
+    for _ in range(plan.rounds):
+        job.check()
+        booster.update()
+    return Forest.from_text(booster.model_to_string(), columns, _typical(training, columns), len(training.classes))
+
+
+def try_plan(trial: Trial, plan: Plan, seed: int, job: Job, status: str) -> TriedPlan:
+    """Grow on every fold in step, until the loss out of fold stops falling."""
+    folds = in_background(lambda: _Folds(trial, plan, seed), job)
+    fair = trial.fair_rows()
+    best_loss, best_rounds, best_scores = np.inf, 0, np.empty(0)
+    rounds = 0
+    while rounds < plan.rounds:
+        job.report(status)
+        step = min(ROUNDS_A_LOOK, plan.rounds - rounds)
+        rounds += step
+        scores = folds.advance(step, job)
+        loss = -scores[fair, trial.training.labels[fair]].sum() / max(len(fair), 1)
+        if loss < best_loss * (1 - 2e-4) - 1e-5:
+            best_loss, best_rounds, best_scores = loss, rounds, scores
+        if job.finishing_early or rounds - best_rounds >= max(2 * ROUNDS_A_LOOK, best_rounds // 5):
+            break
+    gains = np.zeros(len(trial.training.features.levels))
+    gains[folds.columns] = sum(booster.feature_importance("gain", best_rounds) for booster in folds.boosters)
+    return TriedPlan(replace(plan, rounds=best_rounds), best_scores, gains)
+
+
+class _Folds:
+    def __init__(self, trial: Trial, plan: Plan, seed: int) -> None:
+        self.trial = trial
+        self.columns = _useful_columns(trial.training)
+        parameters = _parameters(trial.training, plan, seed)
+        whole = _dataset(trial.training, self.columns, parameters, None)
+        self.boosters = []
+        for fold, (learn, answer) in enumerate(trial.splits()):
+            booster = _lightgbm().Booster(parameters | {"seed": parameters["seed"] + fold}, whole.subset(learn))
+            self.boosters.append(booster.add_valid(whole.subset(answer), "fold"))
+
+    def advance(self, rounds: int, job: Job) -> np.ndarray:
+        """Add some rounds to every fold, and give the log chances out of fold."""
+        chances = np.empty((len(self.trial), len(self.trial.training.classes)))
+
+        def advance_fold(fold: int) -> None:
+            def keep(found: np.ndarray, _: Any) -> list[Any]:
+                chances[self.trial.fold == fold] = found if found.ndim == 2 else np.column_stack([1 - found, found])
+                return []
+
+            _lightgbm().Dataset(np.zeros((1, 1)), params=QUIET).construct()  # each thread has its own log level
+            for _ in range(rounds):
+                job.check()
+                self.boosters[fold].update()
+            self.boosters[fold].eval_valid(keep)
+
+        side_by_side(advance_fold, range(len(self.boosters)), job)
+        return np.log(np.maximum(chances, LEAST_CHANCE))
+
+
+def _lightgbm() -> Any:
+    """Imported late, as it takes a second."""
+    import lightgbm
+
+    return lightgbm
+
+
+def _parameters(training: Training, plan: Plan, seed: int) -> dict[str, Any]:
+    outputs = output_count(len(training.classes))
+    width = len(training.features.levels)
+    wide = width > 300 and not training.features.is_sparse
+    return QUIET | {
+        "objective": "binary" if outputs == 1 else "multiclass",
+        "num_class": outputs,
+        "metric": "none",
+        "learning_rate": plan.rate,
+        "num_leaves": plan.leaves,
+        "extra_trees": plan.random_cuts,
+        "feature_fraction": 200 / width if wide else 0.7 if width > 6 else 1.0,
+        "feature_fraction_bynode": 1.0 if plan.random_cuts or width <= 3 else 0.5,
+        "min_data_in_leaf": int(np.clip(len(training) // 20, 1, 5)),
+        "min_data_in_bin": 1 if len(training) < 1_000 else 3,
+        "min_data_per_group": int(np.clip(len(training) // 50, 1, 100)),
+        "cat_smooth": int(np.clip(len(training) // 50, 1, 20)),
+        # Without these two, one row of a rare class can throw a leaf's value off by thousands.
+        "lambda_l2": 0.3,
+        "max_delta_step": 4,
+        "max_bin": 255 if width <= 50 else 63,
+        "bin_construct_sample_cnt": int(np.clip(SAMPLE_CELLS // width, 10_000, 200_000)),
+        "feature_pre_filter": False,
+        "force_col_wise": True,
+        "deterministic": True,
+        "seed": seed % 2**30,
+    }
+
+
+def _dataset(training: Training, columns: np.ndarray, parameters: dict[str, Any], weights: np.ndarray | None) -> Any:
+    features = training.features
+    values = features.values()
+    if features.is_sparse:
+        from scipy.sparse import csr_matrix
+
+        values = csr_matrix(values[:, columns])
+    categories = np.flatnonzero(features.levels[columns]).tolist()
+    data = _lightgbm().Dataset(
+        values, training.labels, weight=weights, categorical_feature=categories, params=parameters
+    )
+    return data.construct()
+
+
+def _useful_columns(training: Training) -> np.ndarray:
+    """All columns, or the sparse ones whose presence says most about the label, by chi-squared."""
+    width = len(training.features.levels)
+    if not training.features.is_sparse or width <= MOST_SPARSE_COLUMNS:
+        return np.arange(width)
+    values = training.features.values()
+    class_count = len(training.classes)
+    pairs = values.indices * np.int64(class_count) + np.repeat(training.labels, np.diff(values.indptr))
+    pairs, observed = np.unique(pairs, return_counts=True)
+    column, label = np.divmod(pairs, class_count)
+    totals = np.bincount(column, observed, width)
+    expected = totals[column] * np.bincount(training.labels)[label] / len(training)
+    chi_squared = np.bincount(column, observed**2 / expected, width) - totals
+    return np.sort(np.argsort(-chi_squared * (totals >= 3), kind="stable")[:MOST_SPARSE_COLUMNS])
+
+
+def _typical(training: Training, columns: np.ndarray) -> np.ndarray:
+    """The median of each number and the commonest code of each category, from a spread of rows."""
+    features, typical = training.features, np.zeros(len(columns))
+    if not features.is_sparse:
+        for column, values in enumerate(features.take(slice(None, None, len(features) // 2_000 + 1)).values().T):
+            known = np.sort(values[values >= 0] if features.levels[column] else values[~np.isnan(values)])
+            if len(known):
+                is_category = features.levels[column]
+                typical[column] = np.bincount(known.astype(int)).argmax() if is_category else known[len(known) // 2]
+    return typical
