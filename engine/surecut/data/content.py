@@ -1,0 +1,144 @@
+"""What one column holds, whatever its role. Each fact is worked out once, and tables that differ in roles share it."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from surecut.data.categories import Categories, read_categories
+from surecut.data.cells import Cells, NumberCells, TextCells, flags, matches
+from surecut.data.dates import could_be_dates, parse_dates, read_dates
+from surecut.data.numbers import is_marker, parse_numbers, read_numbers
+from surecut.data.options import ReadOptions
+
+TYPES = ("number", "category", "date", "text")
+_GLANCE = 2000  # spellings that are enough to rule a type out
+
+
+class Content:
+    def __init__(self, name: str, cells: Cells, options: ReadOptions, declared_type: str | None = None) -> None:
+        self.name, self.cells, self.options, self.declared_type = name, cells, options, declared_type
+        self._gaps: dict[str, tuple[int, np.ndarray]] = {}
+
+    @cached_property
+    def _parsed(self) -> tuple[np.ndarray, np.ndarray]:
+        assert isinstance(self.cells, TextCells)
+        return parse_numbers(self.cells.texts, self.options.decimal)
+
+    @cached_property
+    def _dates(self) -> tuple[np.ndarray, np.ndarray]:
+        return read_dates(self.cells, self.options.day_first)
+
+    @cached_property
+    def categories(self) -> Categories:
+        return read_categories(self.cells, self.options.keep)
+
+    def values(self, kind: str) -> np.ndarray:
+        return self.sample(kind, slice(None))
+
+    def sample(self, kind: str, rows: np.ndarray | slice) -> np.ndarray:
+        """These rows as floats, read as this type: numbers, days, or codes. NaN where there is none. Read only."""
+        if kind == "date":
+            return self._dates[0][rows]
+        if kind != "number":
+            codes = self.categories.codes[rows]
+            return np.where(codes < 0, np.nan, codes)
+        if isinstance(self.cells, TextCells):
+            return self._parsed[0].take(self.cells.codes[rows])
+        return read_numbers(self.cells.take(rows), self.options.decimal)[0]
+
+    def gaps(self, kind: str) -> tuple[int, np.ndarray]:
+        """How many rows have no value of this type, and which of those hold something unreadable."""
+        if kind not in self._gaps:
+            self._gaps[kind] = self._find_gaps(kind)
+        return self._gaps[kind]
+
+    def _find_gaps(self, kind: str) -> tuple[int, np.ndarray]:
+        none = np.empty(0, np.int64)
+        if kind == "category":
+            return int((self.categories.codes < 0).sum()), none
+        if kind == "text":
+            cells = self.cells
+            blank = is_marker(cells.texts)[cells.codes] if isinstance(cells, TextCells) else cells.blank()
+            return int(blank.sum()), none
+        if kind == "number" and isinstance(self.cells, TextCells):
+            numbers, unreadable = self._parsed
+            if not np.isnan(numbers).any():
+                return 0, none
+            return int(np.isnan(numbers)[self.cells.codes].sum()), np.flatnonzero(unreadable[self.cells.codes])
+        values, strays = self._dates if kind == "date" else read_numbers(self.cells, self.options.decimal)
+        return int(np.isnan(values).sum()), strays
+
+    @cached_property
+    def some_numbers(self) -> np.ndarray:
+        """Distinct finite numbers of the column, in order: all of them, or at least enough to show that it has many."""
+        if isinstance(self.cells, TextCells):
+            values = self._parsed[0][: 10 * _GLANCE]
+        else:
+            values = self.values("number")
+            glance = np.unique(values[:: len(values) // (5 * _GLANCE) + 1])
+            values = glance if len(glance) > 2 * _GLANCE else values
+        return np.unique(values[np.isfinite(values)])
+
+    @property
+    def is_whole(self) -> bool:
+        return self.type == "number" and bool((self.some_numbers % 1 == 0).all())
+
+    @cached_property
+    def distinct(self) -> int:
+        cells = self.cells
+        if isinstance(cells, NumberCells):
+            values = np.sort(self.values("number"))
+            return int((np.diff(values) > 0).sum() + (~np.isnan(values[:1])).sum())
+        if len(cells.texts) > 10 * _GLANCE or self.type == "text":
+            return len(cells.texts) - int(cells.blank().any())
+        if self.type == "number" and not (np.abs(self.some_numbers) > 1e15).any():
+            return len(self.some_numbers)
+        return len(self.categories.names)
+
+    @property
+    def present(self) -> int:
+        return len(self.cells) - self.gaps(self.type)[0]
+
+    @cached_property
+    def has_ambiguous_dates(self) -> bool:
+        return self.type == "date" and bool(parse_dates(self.cells.coded().texts, self.options.day_first)[1].any())
+
+    @cached_property
+    def type(self) -> str:
+        if self.declared_type:
+            return self.declared_type
+        cells = self.cells
+        if isinstance(cells, NumberCells):
+            return "number"
+        glance = cells.texts[:_GLANCE]
+        many = len(cells.texts) > _GLANCE
+        if not (many and parse_numbers(glance, self.options.decimal)[1].mean() > 0.5) and self._is_number(cells):
+            return "number"
+        counts = np.where(is_marker(cells.texts), 0, cells.counts())
+        seen = counts[:_GLANCE]
+        if seen[could_be_dates(glance)].sum() > 0.5 * seen.sum():
+            days, ambiguous = parse_dates(glance, self.options.day_first)
+            if (
+                seen[np.isnan(days) & ~ambiguous].sum() <= max(1, 0.05 * seen.sum())
+                and (ambiguous | (days == days)).any()
+            ):
+                return "date"
+        distinct, present = np.count_nonzero(counts), counts.sum()
+        words = flags(pc.count_substring(pc.utf8_trim_whitespace(glance), " ")).mean() + 1
+        mostly_new = distinct > 20 and distinct > (0.2 if words >= 6 else 0.5) * present
+        return "text" if mostly_new or (distinct == present and (distinct >= 8 or words >= 4)) else "category"
+
+    def _is_number(self, cells: TextCells) -> bool:
+        """A few strays do not make numbers into categories, but `3+` beside 0, 1 and 2 does."""
+        numbers, unreadable = self._parsed
+        readable = ~np.isnan(numbers)
+        if not unreadable.any():
+            return bool(readable.any()) or not matches(cells.texts, r"(?i)none|nil|unknown|missing|^NA$").any()
+        counts = cells.counts()
+        good, bad = counts[readable].sum(), counts[unreadable].sum()
+        if bad == 1:
+            return bool(good > 1)
+        if readable.sum() <= 10:
+            return bool(bad <= 0.05 * good and counts[unreadable].max() <= max(2, 0.005 * good))
+        return bool(bad <= max(2, 0.05 * good) or (bad < good and unreadable.sum() <= min(5, readable.sum() / 10)))

@@ -1,0 +1,63 @@
+"""Joining a file's chunks into one grid, in little memory and within the limits."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from surecut.data import limits
+from surecut.data.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, joined, matches
+from surecut.data.grid import Grid, Source
+from surecut.data.notation import find_notation
+from surecut.data.numbers import parse_numbers
+from surecut.jobs import Job
+
+SPELLED_BYTES = 2**25  # after this much text, columns of many numbers keep their values but not their spelling
+_FORECAST_ROWS = 100_000  # enough to foresee the size of the whole file
+
+
+def gather(source: Source, job: Job) -> Grid:
+    first = next(source.chunks)
+    name, options = first.name, find_notation(first)
+    limits.check_count(name, len(first.names), limits.COLUMNS, "columns")
+    parts: list[list[Cells]] = [[cells] for cells in first.cells]
+    lines, rows, spelled = [first.lines], len(first), 0
+    for chunk in source.chunks:
+        job.report(f"Reading {name}", chunk.fraction)
+        rows += len(chunk)
+        limits.check_count(name, rows, limits.ROWS, "rows")
+        if chunk.fraction and (rows >= _FORECAST_ROWS or spelled > SPELLED_BYTES):
+            # Refuse now what would be refused minutes later. The features alone take 8 bytes a cell.
+            expected = rows / chunk.fraction
+            limits.check_count(name, int(expected / 2), limits.ROWS, "rows")
+            limits.check_memory(name, max(8 * (expected - rows) * len(parts), 2**25))
+        for column, cells in zip(parts, chunk.cells, strict=True):
+            column.append(_as_numbers(cells, options.decimal) if spelled > SPELLED_BYTES else cells)
+        spelled += sum(cells.texts.nbytes for cells in chunk.cells if isinstance(cells, TextCells))
+        lines.append(chunk.lines)
+    columns = []
+    for column in parts:
+        job.check()
+        if any(isinstance(cells, NumberCells) for cells in column):
+            column[:] = [_as_numbers(cells, options.decimal) for cells in column]
+        columns.append(joined(column))
+        column.clear()
+    pa.default_memory_pool().release_unused()
+    return replace(first, cells=tuple(columns), lines=np.concatenate(lines), options=options, notes=tuple(source.notes))
+
+
+def _as_numbers(cells: Cells, decimal: str | None) -> Cells:
+    """The cells as numbers, if they are many different numbers and their spelling does not matter."""
+    if not isinstance(cells, TextCells) or len(cells.texts) < len(cells) / 4:
+        return cells
+    if parse_numbers(cells.texts[:20], decimal)[1].any():
+        return cells
+    values, unreadable = parse_numbers(cells.texts, decimal)
+    if unreadable.any():
+        return cells
+    # Leading zeros and more digits than a float holds are marks of an ID.
+    if not (values[:100] % 1 > 0).any() and (
+        (np.abs(values) >= EXACT_INTEGERS).any() or matches(cells.texts, r"^\s*(0\d|\+)").any()
+    ):
+        return cells
+    return NumberCells(values.take(cells.codes))

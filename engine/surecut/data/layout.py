@@ -1,0 +1,178 @@
+"""Where a table's names and first row are, judged from the first rows of a text file or a sheet."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from surecut.data import orange
+from surecut.data.cells import texts_of
+from surecut.data.dates import could_be_dates
+from surecut.data.names import key, label_rank, unique_names
+from surecut.data.notes import Note, counted, quoted
+from surecut.data.numbers import is_marker, parse_numbers
+from surecut.errors import SurecutError
+
+HEAD_ROWS = 200
+_WIDEST = 100  # columns at each end that are enough to tell a header from data
+_PLACEHOLDER = re.compile(r"(?i)(x|v|var|col|column|field|f|q|a|attr)?[ _]?\d+|[a-z]|[\[(].*[\])]|%|unnamed.*")
+
+Row = tuple[int, list[str]]  # its line or sheet row, and its cells
+
+
+@dataclass
+class Layout:
+    names: tuple[str, ...]
+    header_row: int  # 0 if there is none
+    first_row: int  # the data is on this line and after it
+    notes: list[Note] = field(default_factory=list)
+    types: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+
+
+def extent(cells: Sequence[str]) -> int:
+    """How many cells there are, up to the last that holds something."""
+    return next((place for place in range(len(cells), 0, -1) if cells[place - 1].strip()), 0)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: str, known: Collection[str]) -> Layout:
+    """`known` are names that the header is expected to hold."""
+    rows = [row for row in head if extent(row[1])]
+    if not rows:
+        raise SurecutError(f"{name} is empty.")
+    if header_row is None and (declared := orange.find_header(name, head)):
+        names, first_row, types, roles = declared
+        return Layout(names, head[0][0], first_row, types=types, roles=roles)
+    if header_row is None:
+        header, start = _find_header(rows, known)
+    elif header_row == 0:
+        header, start = None, 0
+    else:
+        header = next((place for place, row in enumerate(rows) if row[0] == header_row), None)
+        if header is None:
+            raise SurecutError(f"{name}: {unit} {header_row} is empty or too far down to be the header.")
+        start = header + 1
+
+    body = [cells for _, cells in rows[start:]]
+    width = Counter(map(extent, body)).most_common(1)[0][0] if body else 0
+    if header is None:
+        usual = Counter(map(len, body)).most_common(1)[0][0]
+        names = unique_names([""] * max(extent(cells) for cells in body if len(cells) == usual))
+        notes = [Note("There is no header row, so the columns are named by their place.")]
+    else:
+        cells = list(rows[header][1])
+        if len(cells) == width - 1 and len({row[0] for row in body}) == len(body) > 1:
+            cells.insert(0, "")  # R gives its row names no heading
+        elif cells[0].startswith("# "):
+            cells[0] = cells[0][2:]  # NumPy writes the header as a comment
+        width = max([extent(cells), *(extent(row[: len(cells)]) for row in body)])
+        names, notes = unique_names(cells[:width]), []
+    if skipped := [row for place, row in enumerate(rows[:start]) if place != header]:
+        text = " ".join(cell.strip() for cell in skipped[0][1] if cell.strip())
+        notes.append(
+            Note(
+                f"Skipped {counted(len(skipped), unit)} of titles or extra headings, from {unit} {skipped[0][0]}: "
+                f"{quoted(text, 40)}. To change this, set the header row."
+            )
+        )
+    first_row = rows[start - 1][0] + 1 if start else rows[0][0]
+    return Layout(names, 0 if header is None else rows[header][0], first_row, notes)
+
+
+class _Votes:
+    """For each row, how many of its cells look like the data below, and how many like a heading over it."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        width = max(len(cells) for _, cells in rows)
+        places = sorted({*range(min(width, _WIDEST)), *range(max(width - _WIDEST, 0), width)})
+        texts = [cells[place].strip() if place < len(cells) else "" for _, cells in rows for place in places]
+        flat, shape = texts_of(texts), (len(rows), len(places))
+        self.cells = np.array(texts, object).reshape(shape)
+        self.numbers = parse_numbers(flat, None)[0].reshape(shape)
+        number = ~np.isnan(self.numbers) | could_be_dates(flat).reshape(shape)
+        word = ~number & ~is_marker(flat).reshape(shape)
+        lower = slice(len(rows) // 2, None)
+        self.numeric = number[lower].sum(axis=0) > word[lower].sum(axis=0)
+        recurs, repetitive = np.zeros(shape, bool), np.zeros(len(places), bool)
+        for column in np.flatnonzero(~self.numeric):
+            counts = Counter(self.cells[:, column])
+            # A header that is repeated further down, as on each page of a print-out, recurs too: but wholly.
+            recurs[:, column] = [counts[cell] > 1 for cell in self.cells[:, column]]
+            repetitive[column] = len(counts) <= len(rows) / 2
+        copies = Counter(map(tuple, self.cells))
+        self.words_over_numbers = (word & self.numeric).sum(axis=1)
+        self.number_count = (number & self.numeric).sum(axis=1)
+        recurs[[copies[tuple(row)] > 1 for row in self.cells] & (self.words_over_numbers > 0)] = False
+        self.data = self.number_count + (recurs & word).sum(axis=1)
+        self.heading = self.words_over_numbers + (word & ~recurs & repetitive).sum(axis=1)
+        self._lone_words = word & ~recurs
+
+    def is_surely_heading(self, row: int) -> bool:
+        return bool(self.words_over_numbers[row] > 0 and self.data[row] == 0)
+
+    def is_heading(self, row: int) -> bool:
+        if self.data[row] == 0 or self.heading[row] > self.data[row] or self.words_over_numbers[row] >= 2:
+            return True
+        if any(label_rank(cell) in (0, 1) and len(cell) > 1 for cell in self.cells[row][self._lone_words[row]]):
+            return True
+        # Columns that are named 0, 1, 2 or by years.
+        numbers = self.numbers[:, self.numeric]
+        counting = (np.diff(numbers, axis=1) == 1).all(axis=1)
+        unlike = self.heading[row] > 0 or numbers.shape[1] >= 5 or (numbers[row + 1 :] % 1 > 0).any()
+        return bool(numbers.shape[1] >= 3 and counting[row] and counting.sum() == 1 and unlike and len(numbers) > 2)
+
+
+def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | None, int]:
+    """The place of the header among the rows, if there is one, and of the first row of data."""
+    votes, filled = _Votes(rows), [_filled(cells) for _, cells in rows]
+    lower = slice(len(rows) // 2, None)
+    usual, length = np.median(filled[lower]), np.median([len(cells) for _, cells in rows[lower]])
+    start = next(
+        (
+            place
+            for place, (_, cells) in enumerate(rows)
+            if filled[place] > usual / 2 and len(cells) >= length - 1 and not _is_comment(cells, length)
+        ),
+        0,
+    )
+    # Lines such as `Exported, 1 May` are nearly as wide as a narrow table, but a fuller heading follows them.
+    for place in range(start + 1, min(start + 12, len(rows) - 1)):
+        if votes.is_surely_heading(place) and filled[place] > max(filled[start:place]):
+            start = place
+            break
+    wanted = {key(name) for name in known}
+    hits = [len(wanted.intersection(map(key, cells))) if wanted else 0 for _, cells in rows[: start + 12]]
+    if max(hits) > len(wanted) / 2:
+        start = hits.index(max(hits))
+    elif not votes.is_heading(start):
+        # A header with most of its names missing, or a first row with most of its values missing.
+        if start and filled[start - 1] > 1 and votes.is_surely_heading(start - 1) and len(rows[start - 1][1]) >= length:
+            return start - 1, start
+        while start and votes.data[start - 1] and len(rows[start - 1][1]) >= length:
+            start -= 1
+        return None, start
+    end = start + 1
+    while end < min(start + 3, len(rows) - 1) and (votes.is_surely_heading(end) or _is_rule(rows[end][1])):
+        end += 1
+    if max(hits) > len(wanted) / 2:
+        return start, end
+    return max(range(start, end), key=lambda place: _naming_worth(rows[place][1])), end
+
+
+def _is_comment(cells: Sequence[str], length: float) -> bool:
+    return cells[0].startswith("#") and len(cells) != length
+
+
+def _is_rule(cells: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"\s*(:?[-=]{3,}:?)?\s*", cell) for cell in cells)
+
+
+def _naming_worth(cells: Sequence[str]) -> int:
+    """Real names are all different, unlike units, and are not X1, X2 and X3."""
+    return len({cell for cell in map(str.strip, cells) if cell and not _PLACEHOLDER.fullmatch(cell)})

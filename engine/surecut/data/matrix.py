@@ -1,0 +1,77 @@
+"""From a table's feature columns to one matrix, and to the schema that does the same for other rows."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from surecut.data import limits
+from surecut.data.cells import NumberCells
+from surecut.data.content import Content
+from surecut.data.dates import DATE_PARTS, date_part
+from surecut.data.features import Features
+from surecut.data.grid import Grid
+from surecut.data.names import is_positional
+from surecut.data.notes import listed, quoted
+from surecut.data.roles import Column
+from surecut.data.schema import Field, Schema, SparseFields
+from surecut.errors import SurecutError
+
+_BLOCK_CELLS = 2**18  # filled at a time, so that writing columns into rows stays in the cache
+
+
+def build_features(
+    grid: Grid, columns: Sequence[Column], contents: Mapping[str, Content], ignored: Collection[str]
+) -> tuple[Features, Schema]:
+    if grid.sparse:
+        names = grid.sparse.all_names()
+        left_out = tuple(place for place, name in enumerate(names) if name in ignored) if ignored else ()
+        sparse = SparseFields(len(names), grid.sparse.first_index, tuple(grid.sparse.names or ()), left_out)
+        schema = Schema((), sparse=sparse)
+        if len(left_out) == len(names):
+            raise SurecutError(f"{grid.name} has no usable column to predict from.")
+        return schema.features(sparse.aligned(grid.sparse)[0]), schema
+
+    used = [(column, contents[column.name]) for column in columns if column.role == "feature"]
+    if not used:
+        others = listed([f"{quoted(column.name)} ({column.role})" for column in columns], 8)
+        raise SurecutError(f"{grid.name} has no usable column to predict from. It has only {others}.")
+    options = grid.options
+    fields = tuple(_field(column, content) for column, content in used)
+    headerless = options.header_row == 0 and all(map(is_positional, grid.names))
+    schema = Schema(
+        fields, decimal=options.decimal, day_first=options.day_first, keep=options.keep, headerless=headerless
+    )
+    limits.check_memory(grid.name, 8 * len(grid) * len(schema.feature_names))
+    matrix = np.empty((len(grid), len(schema.feature_names)))
+    places = np.cumsum([0] + [1 + len(field.parts) for field in fields])
+    step = max(_BLOCK_CELLS // matrix.shape[1], 4096)
+    block = np.empty((matrix.shape[1], min(step, len(grid))))
+    for start in range(0, len(grid), step):
+        rows = slice(start, min(start + step, len(grid)))
+        part = block[:, : rows.stop - start]
+        for place, field, (_, content) in zip(places, fields, used, strict=False):
+            field.fill(part[place:], content.sample(field.type, rows))
+        if np.isinf(part).any():
+            row, place = np.argwhere(np.isinf(part.T))[0]
+            raise SurecutError(
+                f"{grid.name}, {grid.place(start + row)}: {quoted(schema.sources[place])} holds an infinity. "
+                "Correct it, leave the cell empty, or ignore the column."
+            )
+        matrix[rows] = part.T
+    for place, field, (_, content) in zip(places, fields, used, strict=False):
+        cells = content.cells
+        if field.type == "number" and isinstance(cells, NumberCells) and cells.values.dtype == np.float64:
+            cells.values = matrix[:, place]  # so that a large table's numbers are held once
+    return schema.features(matrix), schema
+
+
+def _field(column: Column, content: Content) -> Field:
+    if column.type == "number":
+        return Field(column.name, "number")
+    if column.type == "date":
+        days = content.values("date")
+        days = days[~np.isnan(days)]
+        return Field(
+            column.name, "date", parts=tuple(p for p in DATE_PARTS if len(days) and np.ptp(date_part(days, p)))
+        )
+    return Field(column.name, "category", tuple(content.categories.names.to_pylist()))

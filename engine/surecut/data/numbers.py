@@ -1,0 +1,97 @@
+"""Numbers as people write them: 1,5 and 1 234.5, 12%, $3 and (4.00).
+
+Most spellings can be read only one way. The rest, such as 1,234 and 1.234, follow the other numbers in their column,
+and failing that the file's decimal mark.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from surecut.data.cells import Cells, NumberCells, Texts, flags, matches, texts_of
+
+# Missing wherever they stand, with the exceptions in categories.py.
+MARKERS = (
+    *("", "?", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "(null)", "\\n", "(blank)", "-", "--", "–"),
+    *("—", ".", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+)
+_NUMBER_MARKERS = texts_of([*MARKERS, "none", "nil", "missing", "unknown", "n.a", "n.d.", "nd", "..", "...", "---"])
+
+_CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
+_GAP = r"[ '’\x{a0}\x{202f}\x{2009}]"
+_REWRITES = (
+    (r"^'|^=\x22|\x22$", ""),  # how spreadsheets force text
+    (r"[−–]", "-"),
+    (rf"^([-+(]?)\pZ*(?:{_CURRENCY})\pZ*", r"\1"),
+    (rf"\pZ*(?:{_CURRENCY}|%)(\)?)$", r"\1"),
+    (r"^\((.*)\)$", r"-\1"),
+    (r"^([\d.,]+)-$", r"-\1"),
+    (r"^([-+])\pZ+", r"\1"),
+)
+_EXPONENT = r"(?:[eE][-+]?\d+)?"
+_POINT = rf"^[-+]?(?:(?:\d+\.?\d*|\.\d+){_EXPONENT}|[1-9]\d{{0,2}}(?:(?:,\d\d)*,\d{{3}}|(?:[,]\d{{3}})+|(?:{_GAP}\d{{3}})+)(?:\.\d*)?|(?i:inf|infinity))$"  # noqa: E501
+_COMMA = rf"^[-+]?(?:(?:\d+,?\d*|,\d+){_EXPONENT}|[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+)(?:,\d*)?)$"
+
+
+def is_marker(texts: Texts) -> np.ndarray:
+    return flags(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(texts)), _NUMBER_MARKERS))
+
+
+def _bare(texts: Texts) -> Texts:
+    texts = pc.utf8_trim_whitespace(texts)
+    if matches(texts, r"[^-+\d.,]|-$").any():
+        for pattern, replacement in _REWRITES:
+            texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def decimal_evidence(texts: Texts) -> tuple[int, int, np.ndarray]:
+    """How many texts need a decimal point, how many a decimal comma, and which could have either."""
+    bare = _bare(texts)
+    point, comma = matches(bare, _POINT), matches(bare, _COMMA)
+    return int((point & ~comma).sum()), int((comma & ~point).sum()), point & comma & matches(bare, "[.,]")
+
+
+def plain_numbers(texts: Texts) -> np.ndarray | None:
+    """The numbers, if every text is one as a program would write it, or is empty."""
+    try:
+        texts[:20].filter(pc.not_equal(texts[:20], "")).cast(pa.float64())  # failing on all of them is slow
+        return flags(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def parse_numbers(texts: Texts, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's number or NaN, and which texts are neither a number nor a marker for a missing one."""
+    if decimal != "," and (plain := plain_numbers(texts)) is not None:
+        return plain, np.zeros(len(texts), bool)
+    bare = _bare(texts)
+    point, comma = matches(bare, _POINT), matches(bare, _COMMA)
+    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
+    if points != commas:
+        decimal = "." if points > commas else ","
+    if decimal == ",":
+        point = point & ~comma
+    else:
+        comma = comma & ~point
+    values = np.full(len(texts), np.nan)
+    for chosen, thousands in ((point, ","), (comma, r"\.")):
+        if chosen.any():
+            digits = pc.replace_substring_regex(bare.filter(chosen), f"{thousands}|{_GAP}", "")
+            values[chosen] = flags(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
+    # 12% is 0.12, as in a spreadsheet. Rounding undoes the error of the division.
+    percent = np.flatnonzero(flags(pc.match_substring(texts, "%")) & (point | comma))
+    values[percent] = np.round(values[percent] / 100, 14)
+    return values, ~(point | comma | is_marker(texts))
+
+
+def read_numbers(cells: Cells, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's number or NaN, and the rows that hold something unreadable. Do not write to the result."""
+    if isinstance(cells, NumberCells):
+        if not len(cells.text_rows):
+            return cells.values.astype(np.float64, copy=False), cells.text_rows
+        values = cells.values.astype(np.float64)
+        values[cells.text_rows], strays = read_numbers(cells.rest, decimal)
+        return values, cells.text_rows[strays]
+    values, unreadable = parse_numbers(cells.texts, decimal)
+    return values.take(cells.codes), np.flatnonzero(unreadable[cells.codes] if unreadable.any() else [])

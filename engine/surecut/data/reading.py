@@ -1,0 +1,120 @@
+"""Opening a table: whole for training, or in chunks for scoring. Both read the same cells in the same way."""
+
+import hashlib
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from surecut.data import limits
+from surecut.data.content import Content
+from surecut.data.formats import open_source
+from surecut.data.frames import grid_of_frame
+from surecut.data.gathering import gather
+from surecut.data.grid import Grid, Source
+from surecut.data.notation import find_notation
+from surecut.data.options import ReadOptions
+from surecut.data.schema import Schema
+from surecut.data.streams import Stream
+from surecut.data.table import Table
+from surecut.data.tidy import find_asides, without_asides
+from surecut.errors import SurecutError
+from surecut.jobs import Job
+
+__all__ = ["ReadOptions", "read_chunks", "read_pasted", "read_table", "table_from_frame"]
+
+
+def read_table(path: str | Path, options: ReadOptions | None = None, job: Job | None = None) -> Table:
+    path, options, job = Path(path), options or ReadOptions(), job or Job()
+    job.report(f"Reading {path.name}", 0.0)
+    with _plain_errors(path.name), ExitStack() as closing:
+        table = _table(open_source(Stream.of_file(path, closing), options, (), job), job)
+        return replace(table, path=path.absolute(), options=options, sha256=file_hash(path, job)).settled(job)
+
+
+def read_pasted(text: str, options: ReadOptions | None = None, job: Job | None = None) -> Table:
+    """Cells copied from a spreadsheet, or any other table as text."""
+    name, options, job = "Pasted cells", options or ReadOptions(), job or Job()
+    with _plain_errors(name), ExitStack() as closing:
+        stream = Stream(name, io.BytesIO(text.encode(errors="replace")), closing)
+        source = open_source(stream, replace(options, encoding="utf-8"), (), job)
+        return replace(_table(source, job), options=options).settled(job)
+
+
+def table_from_frame(frame: Any, name: str = "The table") -> Table:
+    """From a DataFrame. Its categorical columns are categories, whatever they hold."""
+    grid = grid_of_frame(frame, name)
+    dtypes = getattr(frame, "dtypes", ())
+    types = {column: "category" for column, dtype in zip(grid.names, dtypes, strict=False) if dtype == "category"}
+    return _table(Source(iter([grid]), types=types), Job()).settled()
+
+
+def read_chunks(
+    path: str | Path, options: ReadOptions | None = None, job: Job | None = None, schema: Schema | None = None
+) -> Iterator[Grid]:
+    """Every row of the file, in order. There is at least one chunk, and the last carries the notes."""
+    path, options, job = Path(path), options or ReadOptions(), job or Job()
+    known = [field.name for field in schema.fields] if schema else []
+    with _plain_errors(path.name), ExitStack() as closing:
+        source = open_source(Stream.of_file(path, closing), options, known, job)
+        chunk = next(source.chunks)
+        found = find_notation(chunk, schema.decimal if schema else None)
+        for following in source.chunks:
+            job.check()
+            if len(following):
+                if len(chunk):
+                    yield replace(chunk, options=found, asides=find_asides(chunk, is_last=False))
+                chunk = following
+        yield replace(chunk, options=found, asides=find_asides(chunk, is_last=True), notes=tuple(source.notes))
+
+
+def file_hash(path: Path, job: Job) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(2**22):
+            job.check()
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _table(source: Source, job: Job) -> Table:
+    grid = without_asides(gather(source, job))
+    if not len(grid):
+        raise SurecutError(f"{grid.name} has no rows of data.")
+    job.report("Working out the columns")
+    contents = {
+        name: Content(name, cells, grid.options, source.types.get(name))
+        for name, cells in zip(grid.names, grid.cells, strict=True)
+    }
+    return Table(grid, contents, sheets=source.sheets, declared_roles=source.roles)
+
+
+@contextmanager
+def _plain_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise limits.too_large(name) from None
+    except FileNotFoundError as error:
+        raise SurecutError(f"{error.filename} does not exist.") from None
+    except IsADirectoryError:
+        raise SurecutError(f"{name} is a folder, not a file.") from None
+    except PermissionError:
+        raise SurecutError(f"{name} cannot be read: permission is denied, or another program has locked it.") from None
+    except (
+        EOFError,
+        OSError,
+        UnicodeError,
+        zlib.error,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        pa.ArrowException,
+    ) as error:
+        raise SurecutError(f"{name} is damaged or cut off, and cannot be read ({str(error).rstrip('.')}).") from None

@@ -1,0 +1,51 @@
+"""The tables that come with Surecut."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from surecut_resources import FOLDER
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: str
+    description: str
+    credit: str
+    terms: str
+
+    @property
+    def path(self) -> Path:
+        return FOLDER / "samples" / f"{self.name}.csv.gz"
+
+
+SAMPLES = (
+    Sample(
+        "penguins",
+        "Penguins",
+        "344 penguins of 3 species, with categories and blanks",
+        "K. Gorman and Palmer Station Antarctica LTER",
+        "CC0 1.0",
+    ),
+    Sample(
+        "spambase",
+        "Spam e-mail",
+        "4,601 e-mails, spam or not, by 57 word and character counts",
+        "M. Hopkins, E. Reeber, G. Forman and J. Suermondt; UCI Machine Learning Repository",
+        "CC BY 4.0",
+    ),
+    Sample(
+        "letter",
+        "Letter recognition",
+        "20,000 printed capitals in 26 classes, by 16 measurements",
+        "D. Slate and P. Frey; UCI Machine Learning Repository",
+        "CC BY 4.0",
+    ),
+    Sample(
+        "ionosphere",
+        "Ionosphere",
+        "351 radar returns, good or bad, by 34 measurements",
+        "V. Sigillito, S. Wing, L. Hutton and K. Baker; UCI Machine Learning Repository",
+        "CC BY 4.0",
+    ),
+)

@@ -1,0 +1,148 @@
+"""A file's bytes, unpacked, and its text."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from surecut.data import limits
+from surecut.errors import SurecutError
+
+HEAD_BYTES = 2**20
+_PACKED = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 9)},
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda raw: io.BufferedReader(pa.CompressedInputStream(raw, "zstd")),
+}
+# What spreadsheets and editors write. Left to choose among all code pages, the detector takes é for a rare letter.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+
+
+class Stream:
+    """An open file. `data` gives its bytes, unpacked if it is compressed or is a zip that holds one table."""
+
+    def __init__(self, name: str, raw: IO[bytes], closing: ExitStack) -> None:
+        self.name, self._raw, self._closing = name, raw, closing
+        self._size = raw.seek(0, io.SEEK_END)
+        self.members: list[zipfile.ZipInfo] = []  # of a zip that is a format of its own, such as a workbook
+        self.is_packed = False
+        self.head = self._open().read(HEAD_BYTES)
+        self.data = self._open()
+
+    @classmethod
+    def of_file(cls, path: Path, closing: ExitStack) -> "Stream":
+        return cls(path.name, closing.enter_context(path.open("rb")), closing)
+
+    def _open(self) -> Any:
+        self._raw.seek(0)
+        magic = self._raw.read(8)
+        self._raw.seek(0)
+        for start, unpack in _PACKED.items():
+            if magic.startswith(start):
+                self.is_packed = True
+                return self._closing.enter_context(unpack(self._raw))  # type: ignore[operator]
+        if magic.startswith(b"PK\x03\x04"):
+            archive = self._closing.enter_context(zipfile.ZipFile(self._raw))
+            files = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith(("__MACOSX", "."))]
+            if len(files) == 1 and not files[0].filename.endswith(".npy"):
+                self.is_packed = True
+                return self._closing.enter_context(archive.open(files[0]))
+            self.members = files
+            self._raw.seek(0)
+        return self._raw
+
+    @property
+    def fraction(self) -> float:
+        return min(self._raw.tell() / max(self._size, 1), 1.0)
+
+    def seekable(self) -> IO[bytes]:
+        """The bytes, for formats that are not read from start to end."""
+        if not self.is_packed:
+            return self.data
+        whole = io.BytesIO()
+        while block := self.data.read(2**24):
+            limits.check_unpacked(self.name, whole.tell(), limits.WORKBOOK_BYTES)
+            limits.check_memory(self.name, whole.write(block) + 1)
+        whole.seek(0)
+        return whole
+
+    def encoding(self, chosen: str | None) -> str:
+        if chosen:
+            try:
+                "".encode(chosen)
+                return codecs.lookup(chosen).name
+            except LookupError:
+                raise SurecutError(f"There is no encoding called '{chosen}'. Try utf-8 or windows-1252.") from None
+        from charset_normalizer import from_bytes
+
+        # Cut after a line, so that no character is cut in two.
+        head = self.head if len(self.head) < HEAD_BYTES else self.head[: self.head.rfind(b"\n") + 1] or self.head
+        match = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        if match is None:
+            raise not_a_table(self.name)
+        return codecs.lookup(match.encoding).name
+
+
+def not_a_table(name: str, place: str = "") -> SurecutError:
+    return SurecutError(
+        f"{name}{place} holds binary data, not a table. Surecut opens CSV and other delimited text, Excel and ODS "
+        "workbooks, Parquet, ARFF, Orange, svmlight and NumPy .npz files."
+    )
+
+
+class Lines:
+    """A stream's text in blocks of whole lines, each line ending in a line feed."""
+
+    def __init__(self, stream: Stream, encoding: str | None) -> None:
+        self.name, self.stream, self.encoding = stream.name, stream, stream.encoding(encoding)
+        self.count = 0  # of the lines handed out
+        # Bad bytes become lone surrogates, which are found later, when their line is known.
+        self.encoding = "utf-8" if self.encoding == "ascii" else self.encoding
+        self._text = io.TextIOWrapper(stream.data, self.encoding, errors="surrogateescape")
+        stream._closing.callback(self._text.detach)
+        self._ahead = io.StringIO(self._text.read(1).removeprefix("\ufeff"))
+
+    def put_back(self, block: str) -> None:
+        self.count -= block.count("\n")
+        self._ahead = io.StringIO(block + self._ahead.read())
+
+    def block(self, characters: int) -> str:
+        """About this many characters, and always one line at least. Empty at the end."""
+        text = self._ahead.read(characters)
+        text += self._text.read(characters - len(text))
+        if not text.endswith("\n"):
+            text += self._ahead.readline()
+        if not text.endswith("\n"):
+            rest = self._text.readline(limits.LINE_CHARACTERS)
+            text += rest
+            if len(rest) == limits.LINE_CHARACTERS and "\0" not in text:
+                raise SurecutError(f"{self._place(text, len(text))} is longer than {len(rest):,} characters.")
+        if not text.endswith("\n"):
+            text = text.removesuffix("\x1a")  # the end-of-file mark of DOS
+            text += "\n" if text and not text.endswith("\n") else ""
+        if "\0" in text:
+            line = self.count + text.count("\n", 0, text.index("\0")) + 1
+            raise not_a_table(self.name, f", line {line},")
+        if not text.isascii():
+            try:
+                text.encode()
+            except UnicodeEncodeError as error:
+                raise SurecutError(
+                    f"{self._place(text, error.start)} is not {self.encoding} text. "
+                    "Choose the file's encoding in the import options, or with --encoding."
+                ) from None
+        self.count += text.count("\n")
+        return text
+
+    def _place(self, text: str, offset: int) -> str:
+        line = self.count + text.count("\n", 0, offset) + 1
+        return f"{self.name}, line {line}"
