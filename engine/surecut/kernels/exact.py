@@ -1,0 +1,70 @@
+"""The distance that decides: squared differences in float64, added in column order, with no fused multiply-add."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from surecut.kernels.jit import helper
+from surecut.kernels.lanes import I64, Vector, store
+from surecut.kernels.memory import emit_load_first, emit_transpose
+
+SQUARE = 8
+_DOUBLES = ir.VectorType(ir.DoubleType(), SQUARE)
+
+
+@intrinsic
+def _zeros(_: Any) -> Any:
+    return Vector(types.float64, SQUARE)(), lambda *_: _DOUBLES(None)
+
+
+@intrinsic
+def _add_columns(_: Any, rows: Any, starts: Any, queries: Any, query: Any, column: Any, count: Any, sums: Any) -> Any:
+    """Add up to eight columns to the sums of eight rows. Turning the square over lets each lane keep column order."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def read(kind: Any, array: Any, start: Any) -> Any:
+            operands = [array, builder.add(start, args[4]), args[5]]
+            return emit_load_first(context, builder, types.void(kind), operands, _DOUBLES)
+
+        x, total = read(queries, args[2], args[3]), args[6]
+        gaps = [builder.fsub(read(rows, args[0], builder.extract_value(args[1], i)), x) for i in range(SQUARE)]
+        for squares in emit_transpose(builder, [builder.fmul(gap, gap) for gap in gaps]):
+            total = builder.fadd(total, squares)
+        return total
+
+    return sums(rows, starts, queries, types.intp, types.intp, types.intp, sums), emit
+
+
+@intrinsic
+def _row_starts(_: Any, picks: Any, first: Any, last: Any, columns: Any) -> Any:
+    """Where each of eight picked rows starts; the last pick stands in for any beyond it."""
+    result = types.UniTuple(types.int64, SQUARE)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(picks)(context, builder, args[0]).data
+        starts = []
+        for i in range(SQUARE):
+            at = builder.add(args[1], I64(i))
+            at = builder.select(builder.icmp_signed("<", at, args[2]), at, args[2])
+            starts.append(builder.mul(builder.sext(builder.load(builder.gep(data, [at])), I64), args[3]))
+        return context.make_tuple(builder, result, starts)
+
+    return result(picks, types.intp, types.intp, types.intp), emit
+
+
+@helper
+def measure_exactly(
+    rows: np.ndarray, picks: np.ndarray, start: int, stop: int, queries: np.ndarray, query: int, squared: np.ndarray
+) -> None:
+    """squared[i] = the distance from queries[query] to rows[picks[start + i]]. May write up to 7 places too many."""
+    columns, rest = rows.shape[1], rows.shape[1] % SQUARE
+    for first in range(start, stop, SQUARE):
+        starts, sums = _row_starts(picks, first, stop - 1, columns), _zeros()
+        for column in range(0, columns - SQUARE + 1, SQUARE):
+            sums = _add_columns(rows, starts, queries, query * columns, column, SQUARE, sums)
+        if rest:
+            sums = _add_columns(rows, starts, queries, query * columns, columns - rest, rest, sums)
+        store(squared, first - start, sums)
