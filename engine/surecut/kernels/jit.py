@@ -6,26 +6,31 @@ import when no folder is writable. Ours is one folder for each CPU and each stat
 
 import hashlib
 import os
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
+import llvmlite.binding as llvm
 import numba
 import platformdirs
 from numba.core import caching, event
 
 from surecut.jobs import Job
+from surecut.kernels.lanes import CPU_FEATURES
+from surecut.version import __version__
 
 COMPILING = "Compiling the engine for this computer. This happens only once."
+_UNUSABLE = (OSError, EOFError, pickle.UnpicklingError)
 
 
 def _cache_folder() -> Path:
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
-    config = numba.config
-    digest.update(repr((numba.__version__, config.CPU_NAME, config.CPU_FEATURES, config.BOUNDSCHECK)).encode())
+    cpu = numba.config.CPU_NAME or llvm.get_host_cpu_name(), CPU_FEATURES
+    digest.update(repr((__version__, numba.__version__, cpu, numba.config.BOUNDSCHECK)).encode())
     root = os.environ.get("SURECUT_CACHE") or platformdirs.user_cache_dir("surecut", appauthor=False)
     return Path(root) / "kernels" / digest.hexdigest()[:16]
 
@@ -56,16 +61,20 @@ class _CacheImplementation(caching.CompileResultCacheImpl):
 
 
 class _Cache(caching.FunctionCache):
-    """A folder that cannot be used costs a compile, and nothing else."""
+    """A folder that cannot be used, or a file cut short by a crash, costs a compile, and nothing else."""
 
     _impl_class = _CacheImplementation
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
+        try:
             return super().load_overload(signature, context)
+        except _UNUSABLE:
+            with suppress(OSError):
+                self.flush()
+            return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
+        with suppress(*_UNUSABLE):
             super().save_overload(signature, compiled)
 
 

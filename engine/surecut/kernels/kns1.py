@@ -15,12 +15,16 @@ from surecut.kernels.lanes import LANES, at_most, count_bits, load, lowest_bit, 
 from surecut.kernels.memory import claim, pack_lanes, peek, poke
 from surecut.kernels.pile import HEADROOM, Piles, add_leaf, keep_within, near_kth
 from surecut.kernels.tree import CHILD, FAR, FIELDS, LEAF_NUMBER, START, STOP, Tree
-from surecut.kernels.vote import NEARER, UNDECIDED, Ballot, Outcome, kth_distance, vote
+from surecut.kernels.vote import NEARER, UNDECIDED, Ballot, Outcome, kth_distance, record, vote
 from surecut.kernels.walk import Block, Queries, at_home, load_block, may_reach, push_children, scan_leaf
 
 OVERFLOWED = -1
 import os
-GROWTH=int(os.environ.get("GROWTH",12));RATE=int(os.environ.get("RATE",4));SPARE=int(os.environ.get("SPARE",8));FIRST_DUE=int(os.environ.get("FIRST_DUE",1000000))
+
+GROWTH = int(os.environ.get("GROWTH", 12))
+RATE = int(os.environ.get("RATE", 4))
+SPARE = int(os.environ.get("SPARE", 8))
+FIRST_DUE = int(os.environ.get("FIRST_DUE", 1000000))
 
 
 class Search(NamedTuple):
@@ -77,7 +81,9 @@ def cut_back(search: Search, order: np.ndarray, first: int, mask: int, spare: in
     while mask:
         lane = lowest_bit(mask)
         mask &= mask - 1
-        poke(search.piles.kths, lane, _cut_back(search, lane, np.int64(search.queries.picks[order[first + lane]]), spare))
+        poke(
+            search.piles.kths, lane, _cut_back(search, lane, np.int64(search.queries.picks[order[first + lane]]), spare)
+        )
 
 
 @helper
@@ -127,7 +133,7 @@ def _decide(search: Search, lane: int, query: int, rough_kth: float, outcome: Ou
     start, size, row = lane * piles.rows.shape[1], piles.sizes[lane], np.int64(search.queries.picks[query])
     label = _unanimous(search, start, start + size)
     if label != UNDECIDED:
-        outcome.winners[query], outcome.top_shares[query] = label, 1.0
+        outcome.winners[query], outcome.confidences[query] = label, 1.0
         if len(outcome.shares):
             outcome.shares[query, label] = 1.0
         return
@@ -153,7 +159,9 @@ def _decide(search: Search, lane: int, query: int, rough_kth: float, outcome: Ou
         for i in range(measured, size):
             poke(squared, i, NEARER)
         kth = squared[0] if doubtful == 1 else kth_distance(squared, finalists, zero, doubtful, ballot.counts, wanted)
-        if vote(ballot, squared, finalists, zero, size, kth, search.tally, outcome, query) != UNDECIDED:
+        label = vote(ballot, squared, finalists, zero, size, kth, search.tally)
+        if label != UNDECIDED:
+            record(outcome, query, label, search.tally)
             return
         measured = size
 

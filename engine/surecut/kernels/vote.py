@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surecut.kernels.jit import helper, kernel
+from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.memory import peek, poke
 
 # Stands for the distance of a row that is known to be nearer than the k-th, when nothing more is needed.
@@ -16,6 +16,7 @@ NEARER = -1.0
 UNDECIDED = -1
 # Divisible by 1 to 16, so that weights such as 1/3 are exact and three of them tie with one whole.
 _WHOLE = 720720
+_LEAD_WEIGHT = 0.3  # chosen by AURC on ten tables
 
 
 class Ballot(NamedTuple):
@@ -28,7 +29,7 @@ class Ballot(NamedTuple):
 
 class Outcome(NamedTuple):
     winners: np.ndarray  # int32 for each query
-    top_shares: np.ndarray  # float64: the winner's share of the vote
+    confidences: np.ndarray  # float64: the winner's share of the vote, unless graded
     shares: np.ndarray  # float64 [queries, classes], starting at zero; or no rows if they are not wanted
 
 
@@ -60,10 +61,8 @@ def vote(
     count: int,
     kth: float,
     tally: np.ndarray,
-    outcome: Outcome,
-    query: int,
 ) -> int:
-    """Record and return a query's winner. UNDECIDED if a tied vote needs a distance that is only given as NEARER."""
+    """Put each class's share in `tally`, and return the winner; UNDECIDED if a tie needs a distance given as NEARER."""
     classes = len(ballot.class_sizes)
     for i in range(2 * classes):
         poke(tally, i, 0.0)
@@ -105,16 +104,23 @@ def vote(
             preferred = size > rival or (size == rival and label < winner)
             if tally[label] == best and (x < closest or (x == closest and preferred)):
                 closest, winner = x, label
-    outcome.winners[query], outcome.top_shares[query] = winner, best / total
-    if len(outcome.shares):
-        for label in range(classes):
-            outcome.shares[query, label] = tally[label] / total
+    for label in range(classes):
+        tally[label] /= total
     return winner
+
+
+@inline
+def record(outcome: Outcome, query: int, winner: int, tally: np.ndarray) -> None:
+    outcome.winners[query], outcome.confidences[query] = winner, tally[winner]
+    if len(outcome.shares):
+        for label in range(outcome.shares.shape[1]):
+            outcome.shares[query, label] = tally[label]
 
 
 @kernel
 def vote_candidates(
     ballot: Ballot,
+    wider: Ballot,
     starts: np.ndarray,
     sizes: np.ndarray,
     rows: np.ndarray,
@@ -123,8 +129,22 @@ def vote_candidates(
     outcome: Outcome,
     first: int,
 ) -> None:
-    """Vote for the queries from `first` on, each from a list that holds all of its voters."""
+    """Vote for the queries from `first` on, each from a list that holds all of its voters.
+
+    If the wider ballot has more neighbours, the confidence is graded, so that even unanimous votes are ranked. It
+    blends the winner's share of both votes with how much nearer its nearest row is than any other class's.
+    """
     for i in range(len(starts)):
-        mine = squared[starts[i] :]
-        kth = kth_distance(mine, rows, starts[i], sizes[i], ballot.counts, ballot.k)
-        vote(ballot, mine, rows, starts[i], sizes[i], kth, tally, outcome, first + i)
+        start, size, mine = starts[i], sizes[i], squared[starts[i] :]
+        kth = kth_distance(mine, rows, start, size, ballot.counts, ballot.k)
+        winner = vote(ballot, mine, rows, start, size, kth, tally)
+        record(outcome, first + i, winner, tally)
+        if wider.k > ballot.k:
+            share, own = tally[winner], kth
+            other = kth = kth_distance(mine, rows, start, size, ballot.counts, wider.k)
+            vote(wider, mine, rows, start, size, kth, tally)
+            for j in range(size):
+                x, same = peek(mine, j), peek(ballot.labels, peek(rows, start + j)) == winner
+                own, other = min(own, x if same else np.inf), min(other, np.inf if same else x)
+            lead = 1 / (1 + np.sqrt(own / other)) if own != other else 0.5
+            outcome.confidences[first + i] = (share + tally[winner] + _LEAD_WEIGHT * lead) / (2 + _LEAD_WEIGHT)

@@ -31,6 +31,7 @@ from surecut.kernels.tree import AXIS, CHILD, CUT, FIELDS, Tree, first_lanes, la
 
 # A leaf is scanned in stages of axes. After each, queries with no point left within their limit drop out.
 import os
+
 BALL = int(os.environ.get("BALL", 8))
 FIRST_STAGE = int(os.environ.get("STAGE", 12))
 LONGEST_STAGE = 64

@@ -37,7 +37,7 @@ def _principal_axes(sample: np.ndarray) -> np.ndarray | None:
         return np.linalg.eigh(sample.T @ sample)[1][:, ::-1]
     if len(sample) < 4 * PARTIAL_AXES:
         return None
-    held_out, sample = sample[:LANES * 4], sample[LANES * 4 :].astype(np.float32)
+    held_out, sample = sample[: LANES * 4], sample[LANES * 4 :].astype(np.float32)
     basis = sample.T @ (sample @ sample[:PARTIAL_AXES].T)
     basis = np.linalg.qr((sample.T @ (sample @ np.linalg.qr(basis)[0])).astype(np.float64))[0]
     if np.square(held_out @ basis).sum() < LEAST_SHARE_KEPT * np.square(held_out).sum():

@@ -21,12 +21,13 @@ from surecut.search.planning import tree_pays_off
 from surecut.search.tree import BallTree, build_tree
 
 _MOST_LISTED = 4_000_000  # candidates held at once
+_GRADING_NEIGHBOURS = 9  # beyond k
 
 
 @dataclass(frozen=True)
 class Votes:
     winners: np.ndarray  # int32 class of each query
-    top_shares: np.ndarray  # the winner's share of the vote
+    confidences: np.ndarray  # the winner's share of the vote, unless graded
     shares: np.ndarray  # [queries, classes]; no rows unless asked for
     distances: int  # how many were computed
 
@@ -78,7 +79,14 @@ class NeighbourIndex:
             return self._built[bounded]
 
     def votes(
-        self, queries: Any, k: int, weighted: bool = False, job: Job | None = None, *, with_shares: bool = True
+        self,
+        queries: Any,
+        k: int,
+        weighted: bool = False,
+        job: Job | None = None,
+        *,
+        with_shares: bool = True,
+        graded: bool = False,
     ) -> Votes:
         job, queries, ballot = job or Job(), self._checked(queries), self._ballot(k, weighted)
         count, spread = queries.shape[0], None
@@ -90,13 +98,18 @@ class NeighbourIndex:
         asked = len(picks)
         shares = np.zeros((asked * with_shares, len(self.class_sizes)))
         outcome = Outcome(np.empty(asked, np.int32), np.empty(asked), shares)
-        if self.is_sparse:
-            distances = self._vote_on_lists(queries, ballot, outcome, job)
+        if self.is_sparse or graded:
+            wider = self._ballot(k + _GRADING_NEIGHBOURS * graded, False)
+            distances = self._vote_on_lists(
+                queries if spread is None else frozen(queries[picks]), ballot, wider, outcome, job
+            )
         else:
             distances = vote_by_kns1(self._tree_for(asked, job), queries, picks, ballot, outcome, job)
         if spread is None:
             return Votes(*outcome, distances)
-        return Votes(outcome.winners[spread], outcome.top_shares[spread], shares[spread] if with_shares else shares, distances)
+        return Votes(
+            outcome.winners[spread], outcome.confidences[spread], shares[spread] if with_shares else shares, distances
+        )
 
     def neighbours(self, queries: Any, k: int, job: Job | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The rows (int32) and distances of the k nearest, or of all if there are fewer; nearest first."""
@@ -162,16 +175,16 @@ class NeighbourIndex:
                 self._built["sparse"] = SparseSearch(self.rows, job)
             return self._built["sparse"]
 
-    def _vote_on_lists(self, queries: Any, ballot: Ballot, outcome: Outcome, job: Job) -> int:
+    def _vote_on_lists(self, queries: Any, ballot: Ballot, wider: Ballot, outcome: Outcome, job: Job) -> int:
         def vote_on(first: int, found: Candidates) -> int:
             def work(start: int, stop: int) -> None:
                 lists = found.starts[start:stop], found.sizes[start:stop], found.rows, found.squared
-                vote_candidates(ballot, *lists, np.empty(2 * len(self.class_sizes)), outcome, first + start)
+                vote_candidates(ballot, wider, *lists, np.empty(2 * len(self.class_sizes)), outcome, first + start)
 
             for_chunks(work, len(found.starts), job, 256)
             return found.distances
 
-        return sum(vote_on(*batch) for batch in self._candidates(queries, ballot.k, job))
+        return sum(vote_on(*batch) for batch in self._candidates(queries, wider.k, job))
 
     @cached_property
     def _next_copy(self) -> np.ndarray:

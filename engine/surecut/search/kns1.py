@@ -66,7 +66,9 @@ def search_until_done(
     return distances
 
 
-def vote_by_kns1(tree: BallTree, rows: np.ndarray, picks: np.ndarray, ballot: Ballot, outcome: Outcome, job: Job) -> int:
+def vote_by_kns1(
+    tree: BallTree, rows: np.ndarray, picks: np.ndarray, ballot: Ballot, outcome: Outcome, job: Job
+) -> int:
     queries, order = tree.place(rows, picks, job, int(HOME * ballot.k))
     return search_until_done(
         tree, queries, order, ballot, job, lambda search, part, done: kns1(search, part, outcome, NO_LISTS, done)
