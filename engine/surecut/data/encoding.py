@@ -11,6 +11,7 @@ import numpy as np
 
 from surecut.data import scaling as learn
 from surecut.data.features import Features, Matrix
+from surecut.data.normalisation import digit_factors, factors_of_means
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 from surecut.kernels import encode
@@ -57,12 +58,12 @@ class Encoder:
         if scaling in ("standard", "robust"):
             factors[numbers] = learn.reciprocals(spreads)
             centres[numbers] = 0.0 if features.is_sparse else fills[numbers]
+        elif scaling == "mean":
+            factors = factors_of_means(np.where(numbers, fills, 0.0), np.where(numbers, deviations[sources], 0.0))
         encoder = cls(sources, codes, fills, centres, factors, knots, ranks)
-        if scaling in ("mean", "digits"):
-            from surecut.data.normalisation import digit_factors, mean_factors
-
-            rows = encoder.transform(features, job)
-            return replace(encoder, factors=mean_factors(rows) if scaling == "mean" else digit_factors(rows, labels))
+        if scaling == "digits":
+            assert labels is not None
+            return replace(encoder, factors=digit_factors(encoder.transform(features, job), labels))
         return encoder
 
     def transform(self, features: Features, job: Job | None = None) -> Matrix:

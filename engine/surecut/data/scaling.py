@@ -25,38 +25,54 @@ def over_rows(work: Callable[[int, int], object], rows: int, columns: int, job: 
     for_chunks(work, rows, job, least=max(1, CHUNK_CELLS // max(columns, 1)))
 
 
-def moments(features: Features, job: Job | None = None) -> Moments:
-    width = len(features.levels)
-    if features.is_sparse:
-        stored = features.values()
-        columns = stored.indices.astype(np.int64)
-        zeros = len(features) - np.bincount(columns, minlength=width)
-    else:
-        zeros = np.zeros(width)
+class _Scan:
+    """Runs a kernel over the values of some rows, without copying dense ones."""
 
-    def gather(dense: Callable[..., None], sparse: Callable[..., None], start: np.ndarray, *rest: object) -> np.ndarray:
-        """What the kernel makes of `start`, for each chunk of rows."""
+    def __init__(self, features: Features, job: Job | None) -> None:
+        self._features, self._job = features, job
+        self.zeros = np.zeros(len(features.levels))  # those that sparse rows do not store
         if features.is_sparse:
-            sparse(columns, stored.data, *rest, start)
+            stored = features.values()
+            self._stored = stored.indices.astype(np.int64), stored.data
+            self.zeros += len(features) - np.bincount(stored.indices, minlength=len(self.zeros))
+
+    def parts(
+        self, dense: Callable[..., None], sparse: Callable[..., None], start: np.ndarray, *rest: object
+    ) -> np.ndarray:
+        """What the kernel makes of `start`, for each chunk of rows."""
+        features, parts = self._features, []
+        if features.is_sparse:
+            sparse(*self._stored, *rest, start)
             return start[np.newaxis]
-        parts = []
 
         def work(first: int, stop: int) -> None:
             parts.append(part := start.copy())
             dense(features.matrix, features.rows[first:stop], *rest, part)
 
-        over_rows(work, len(features), width, job)
+        over_rows(work, len(features), len(self.zeros), self._job)
         return np.array(parts or [start])
 
-    ends = gather(encode.dense_ends, encode.sparse_ends, np.where(zeros > 0, 0.0, [[np.inf], [-np.inf]]))
-    low, high = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
-    low, high = np.where(low <= high, low, 0.0), np.where(low <= high, high, 0.0)
+    def ends(self) -> tuple[np.ndarray, np.ndarray]:
+        ends = self.parts(encode.dense_ends, encode.sparse_ends, np.where(self.zeros > 0, 0.0, [[np.inf], [-np.inf]]))
+        low, high = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
+        return np.where(low <= high, low, 0.0), np.where(low <= high, high, 0.0)
+
+
+def column_ends(features: Features, job: Job | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's lowest and highest value; 0 where it has none."""
+    return _Scan(features, job).ends()
+
+
+def moments(features: Features, job: Job | None = None) -> Moments:
+    scan = _Scan(features, job)
+    (low, high), zeros = scan.ends(), scan.zeros
     # A power of two that brings each column's range within 1, so that multiplying by it rounds nothing.
     unit = np.ldexp(1.0, np.minimum(-1 - np.frexp(high / 2 - low / 2)[1], 1000))
     offset = low * unit
     coarse = 3.0 * 2.0 ** len(features).bit_length()
     fine = coarse * coarse * 2.0**-53
-    sums = gather(encode.dense_sums, encode.sparse_sums, np.zeros((5, width)), unit, offset, coarse, fine).sum(axis=0)
+    start = np.zeros((5, len(low)))
+    sums = scan.parts(encode.dense_sums, encode.sparse_sums, start, unit, offset, coarse, fine).sum(axis=0)
     count = np.maximum(sums[encode.COUNT] + zeros, 1)
     mean = (sums[encode.SUM_COARSE] + sums[encode.SUM_FINE] - zeros * offset) / count
     square = (sums[encode.SQUARES_COARSE] + sums[encode.SQUARES_FINE] + zeros * offset * offset) / count

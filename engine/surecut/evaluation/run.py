@@ -1,0 +1,232 @@
+"""A run: lock rows away, test the splits, fit the final model and calibrate it, yielding snapshots on the way."""
+
+import time
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+
+import numpy as np
+
+from surecut.classifiers.base import Candidate, Classifier, Predictions, Training
+from surecut.data.table import Table
+from surecut.errors import Cancelled, SurecutError
+from surecut.evaluation.answers import Answers
+from surecut.evaluation.curves import Curve
+from surecut.evaluation.pooling import Pool, curve_of
+from surecut.evaluation.promise import Calibration
+from surecut.evaluation.result import FinalModel, RunResult, Snapshot
+from surecut.evaluation.screen import Screen
+from surecut.evaluation.spec import RunSpec
+from surecut.evaluation.split_tests import Part, SplitTest, each_split_tested, new_classifier
+from surecut.evaluation.splits import Units
+from surecut.evaluation.study import lay_out, rows_of_test_file
+from surecut.evaluation.wording import counted
+from surecut.jobs import Job
+from surecut.kernels.jit import announcing_compiles
+
+SNAPSHOT_SECONDS = 0.05  # curves are built no more often than they can be drawn
+SLOW_FIT_SECONDS = 0.05  # a split's classifier that took longer is kept, to explain its rows at once...
+MOST_KEPT_CELLS = 30_000_000  # ...while those kept have learned from no more cells than this
+PLENTY_OF_ROWS = 250_000  # a lone split that learned from this many is the final model; a refit would gain too little
+
+
+def run(
+    table: Table, spec: RunSpec, job: Job, test_table: Table | None = None, *, final_model: bool = True
+) -> Iterator[Snapshot]:
+    """The last snapshot carries the result. After Cancel it is partial, or Cancelled is raised if no split had ended.
+
+    `job.finish_early()` skips the remaining splits and still calibrates. Without a target, `final_model=False` saves
+    the last fit.
+    """
+    if spec.protocol == "file" and test_table is None:
+        raise SurecutError("Choose a test file, or another way of testing.")
+    with announcing_compiles(job):
+        work = _Run(table, spec, job, test_table if spec.protocol == "file" else None)
+        cancelled, shown = False, -np.inf
+        try:
+            with closing(work.steps(final_model or spec.target is not None)) as steps:
+                for pressing in steps:
+                    if pressing or time.perf_counter() - shown >= SNAPSHOT_SECONDS:
+                        yield work.snapshot()
+                        shown = time.perf_counter()
+                    job.check()
+        except Cancelled:
+            if not work.pool.splits:
+                raise
+            cancelled = True
+    last = work.snapshot()
+    status, progress = ("Cancelled", last.progress) if cancelled else ("Done", 1.0)
+    yield replace(last, status=status, progress=progress, seconds_left=None, result=work.result(last.curves, cancelled))
+
+
+def run_to_end(
+    table: Table, spec: RunSpec, job: Job | None = None, test_table: Table | None = None, *, final_model: bool = True
+) -> RunResult:
+    """Progress goes to the job's listener."""
+    job = job or Job()
+    for snapshot in run(table, spec, job, test_table, final_model=final_model):
+        if snapshot.result:
+            return snapshot.result
+        left = "" if snapshot.seconds_left is None else f", {snapshot.seconds_left:.0f} s left"
+        with suppress(Cancelled):  # the run notices it too, and ends with what it has
+            job.report(snapshot.status + left, snapshot.progress)
+    raise AssertionError("a run ends with its result")
+
+
+class _Run:
+    def __init__(self, table: Table, spec: RunSpec, job: Job, test_table: Table | None) -> None:
+        self.began = time.perf_counter()
+        self.study = study = lay_out(table, spec)
+        self.job, self.part = job, Part(job, self._relay)
+        self.confidences = tuple(confidence.name for confidence in spec.entry.confidences)
+        self.has_test_file = test_table is not None
+        self.testable, units, self.notes = study.data, study.units, []
+        if test_table is not None:
+            self.testable, notes = rows_of_test_file(table, spec, test_table)
+            units, self.notes = Units(len(self.testable), None), list(notes)
+        if unlabelled := int((table.labels()[0] < 0).sum()):
+            self.notes.append(f"Left out {counted(unlabelled, 'row')} of {table.name} for want of a label.")
+        self.pool = Pool(self.testable.labels, units, self.confidences)
+        self.splits_planned = 1 if self.has_test_file else study.splits.count
+        self.majority_class, self.majority_accuracy = self._majority()
+        self.candidates: dict[str, Curve] = {}
+        self.first: Classifier | None = None  # the first split's, while its choices or its findings are needed
+        self.kept: dict[int, Classifier] = {}
+        self.final: FinalModel | None = None
+        self.calibration: Calibration | None = None
+        self.status, self.stages, self.first_ended = "Learning", self.splits_planned, 0.0
+
+    def _majority(self) -> tuple[str, float]:
+        """The guess comes from the rows that are learned from, and is scored on the rows that can be tested."""
+        learned, tested = self.study.data.labels, self.testable.labels
+        if self.study.spec.protocol == "ordered":
+            learned, tested = (learned[side] for side in self.study.splits.make(0))
+        commonest = np.bincount(learned).argmax()
+        return self.study.data.classes[commonest], float(np.mean(tested == commonest))
+
+    def _relay(self, status: str, fraction: float | None) -> None:
+        done = self.pool.splits
+        if 1 < self.splits_planned > done:
+            status = f"Split {done + 1:,} of {self.splits_planned:,}: {status}"
+        self.job.report(status, min(1.0, (done + (fraction or 0)) / self.stages))
+
+    def steps(self, final_model: bool) -> Generator[bool]:
+        """Yields whenever there is something new to show: True if it must not wait for the next due snapshot."""
+        self.stages += final_model
+        yield from self._test_file() if self.has_test_file else self._test_splits()
+        if final_model:
+            self.status = "Fitting the final model"
+            yield True
+            self.final = self._finish()
+
+    def _test_splits(self) -> Iterator[bool]:
+        data = self.study.data
+        cells = data.features.matrix.nnz if data.features.is_sparse else len(data) * len(data.features.levels)
+        with closing(each_split_tested(self.study, self.part)) as steps:
+            for step in steps:
+                if isinstance(step, Candidate):
+                    yield self._show(step)
+                    continue
+                number = self.pool.splits
+                answers_a_row = self.pool.add(step.test, step.predictions)
+                slow = step.fit_seconds > SLOW_FIT_SECONDS and (len(self.kept) + 1) * cells <= MOST_KEPT_CELLS
+                if step.classifier and answers_a_row and slow:
+                    self.kept[number] = step.classifier
+                if number == 0:
+                    self.first_ended = time.perf_counter()
+                    self.first = step.classifier if self._needs_first(step) else None
+                self.status = f"Split {number + 1:,} of {self.splits_planned:,}"
+                del step  # its classifier may own a copy of the table, and the next is about to make another
+                yield number == 0
+                if self.job.finishing_early and self.pool.splits < self.splits_planned:
+                    self.notes.append(f"Stopped early, after {counted(self.pool.splits, 'split')}.")
+                    return
+
+    def _needs_first(self, first: SplitTest) -> bool:
+        keeps_choices = getattr(type(first.classifier), "refitted", None) is not Classifier.refitted
+        return keeps_choices or len(self.study.data) < PLENTY_OF_ROWS or self._first_is_final()
+
+    def _first_is_final(self) -> bool:
+        spec = self.study.spec
+        plenty = len(self.study.data) * (1 - spec.test_share) >= PLENTY_OF_ROWS
+        return self.has_test_file or (plenty and spec.protocol == "random" and self.splits_planned == 1)
+
+    def _test_file(self) -> Iterator[bool]:
+        self.first = new_classifier(self.study)
+        for candidate in self.first.fit_in_steps(self.study.data, self.part):
+            yield self._show(candidate)
+        self.pool.add(np.arange(len(self.testable)), self.first.predict(self.testable.features, self.part))
+        self.status = "Tested"
+        yield True
+
+    def _show(self, candidate: Candidate) -> bool:
+        self.candidates = self.candidates | {candidate.name: curve_of(candidate.confidence, candidate.correct)}
+        self.status = f"Tried {candidate.name}"
+        return True
+
+    def _finish(self) -> FinalModel:
+        study, training, classifier = self.study, self.study.data, self.first
+        if classifier is None:
+            classifier = new_classifier(study)
+            classifier.fit(training, self.part)
+        elif not self._first_is_final():
+            classifier = classifier.refitted(training, self.part)
+        elif not self.has_test_file:
+            training = training.take(study.splits.make(0)[0])
+            self.notes.append(f"With so many rows, the final model is the split's, from {len(training):,} of them.")
+        screen = Screen.fit(training, self.part)
+        if locked := study.calibration:
+            planning = self._planning_answers()
+            self.part.report("Checking the locked-away rows", 0.8)
+            answers = _answers(locked, classifier.predict(locked.features, self.part))
+            answers = replace(answers, screened=screen.reasons(locked.features, self.part).flagged)
+            self.calibration = Calibration(planning, answers, locked.groups is not None)
+        return FinalModel(classifier, screen, training.classes, training.features.rows)
+
+    def _planning_answers(self) -> Answers:
+        """Out-of-fold answers on rows that are not locked away. A test file has no say in the plan."""
+        study, out_of_fold = self.study, self.first and self.first.out_of_fold
+        if self.has_test_file:
+            if out_of_fold:
+                return _answers(study.data, out_of_fold)
+            inner = next(step for step in each_split_tested(study, self.part) if isinstance(step, SplitTest))
+            return _answers(study.data.take(inner.test), inner.predictions)
+        tested = self.pool.answers(study.data.classes, study.data.features.rows)
+        return tested.joined(_answers(study.data.take(study.splits.make(0)[0]), out_of_fold)) if out_of_fold else tested
+
+    def snapshot(self) -> Snapshot:
+        done, left = self.pool.splits, None
+        if 1 < done < self.splits_planned:  # the first split is no guide, as it also loads the kernels
+            left = (time.perf_counter() - self.first_ended) / (done - 1) * (self.stages - done)
+        shown = self.pool.curves(), self.candidates, self.majority_accuracy
+        return Snapshot(self.status, done / self.stages, left, *shown, done, self.splits_planned)
+
+    def result(self, curves: dict[str, Curve], cancelled: bool) -> RunResult:
+        described = self.final.classifier if self.final else self.first
+        if cancelled:
+            self.notes.append(f"Cancelled after {self.pool.splits:,} of {counted(self.splits_planned, 'split')}.")
+        return RunResult(
+            spec=self.study.spec,
+            curves=curves,
+            tested=self.pool.answers(self.testable.classes, self.testable.features.rows),
+            peaks=self.pool.peaks(curves),
+            majority_class=self.majority_class,
+            majority_accuracy=self.majority_accuracy,
+            splits_done=self.pool.splits,
+            splits_planned=self.splits_planned,
+            work=self.pool.work,
+            seconds=time.perf_counter() - self.began,
+            protocol_text=self.study.describe(),
+            description=described.describe() if described else "",
+            findings=described.findings() if described else (),
+            notes=tuple(self.notes),
+            candidates=self.candidates,
+            cancelled=cancelled,
+            final=self.final,
+            calibration=self.calibration,
+            split_classifiers=self.kept,
+        )
+
+
+def _answers(asked: Training, predictions: Predictions) -> Answers:
+    return Answers(asked.classes, asked.features.rows, asked.labels, predictions.labels, predictions.confidences)

@@ -1,0 +1,134 @@
+"""What a run is asked to do. Light to import: no NumPy."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from surecut.classifiers.catalog import DEFAULT_ALGORITHM, find_algorithm
+from surecut.classifiers.catalog.entry import Algorithm, Parameter
+from surecut.errors import SurecutError
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """A way to choose test rows. All but a test file keep the rows of a group on one side."""
+
+    name: str
+    title: str
+    help: str
+    fields: tuple[str, ...]  # those of RunSpec that it reads
+
+
+PROTOCOLS = {
+    protocol.name: protocol
+    for protocol in (
+        Protocol(
+            "random",
+            "Random splits",
+            "Test on a random share of the rows, many times over, and pool the answers.",
+            ("repeats", "test_share"),
+        ),
+        Protocol(
+            "kfold",
+            "Stratified k-fold",
+            "Test every row once, in folds that each have the table's mix of classes.",
+            ("folds", "repeats"),
+        ),
+        Protocol(
+            "ordered",
+            "By time or row order",
+            "Learn from the earlier rows and test on the latest.",
+            ("order_by", "test_share"),
+        ),
+        Protocol("file", "Separate test file", "Learn from this table and test on another.", ()),
+    )
+}
+
+NUMBERS = {
+    number.name: number
+    for number in (
+        Parameter(
+            "repeats",
+            "Repeats",
+            "How many times the rows are split afresh. Unless set, it suits the algorithm and the table's size.",
+            "integer",
+            None,
+            (),
+            1,
+            100_000,
+        ),
+        Parameter("test_share", "Test share", "The share of rows that a split tests.", "number", 0.15, (), 0.001, 0.9),
+        Parameter("folds", "Folds", "How many parts the rows are cut into.", "integer", 10, (), 2, 100_000),
+        Parameter("seed", "Seed", "The same seed gives the same splits and results.", "integer", 0, (), 0, 2**31 - 1),
+        Parameter(
+            "calibration_share",
+            "Calibration share",
+            "The share of rows that is locked away to check the promise.",
+            "number",
+            0.25,
+            (),
+            0.01,
+            0.9,
+        ),
+    )
+}
+
+
+def check_target(target: float) -> None:
+    if not 0 < target < 1:
+        hint = "No number of rows can prove 100%." if target in (1, 100) else "For 95%, give 0.95."
+        raise SurecutError(f"The target must lie between 0 and 1, and {target:g} does not. {hint}")
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    """Checks itself, and fills in the settings that were not given. `RunSpec(**spec.to_json())` equals `spec`."""
+
+    algorithm: str = DEFAULT_ALGORITHM
+    settings: dict[str, Any] = field(default_factory=dict)
+    protocol: str = "random"
+    repeats: int | None = NUMBERS["repeats"].default
+    test_share: float = NUMBERS["test_share"].default
+    folds: int = NUMBERS["folds"].default
+    order_by: str | None = None  # a date or number column; None is the order of the rows
+    seed: int = NUMBERS["seed"].default
+    target: float | None = None  # calibration rows are locked away only when there is one
+    per_class: bool = False
+    calibration_share: float = NUMBERS["calibration_share"].default
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "settings", self.entry.settings(self.settings))
+        if self.protocol not in PROTOCOLS:
+            raise SurecutError(f"There is no protocol '{self.protocol}'. Choose from {', '.join(PROTOCOLS)}.")
+        for name, number in NUMBERS.items():
+            if getattr(self, name) is not number.default:
+                object.__setattr__(self, name, number.parse(getattr(self, name)))
+        if self.target is not None:
+            check_target(self.target)
+
+    @property
+    def entry(self) -> Algorithm:
+        return find_algorithm(self.algorithm)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def changed_settings(self) -> dict[str, Any]:
+        return {p.name: self.settings[p.name] for p in self.entry.parameters if self.settings[p.name] != p.default}
+
+    def settings_label(self) -> str:
+        """Such as "k=15, scaling=rank"; empty when every setting has its default."""
+        return ", ".join(f"{name}={value}" for name, value in self.changed_settings().items())
+
+    def command_words(self) -> list[str]:
+        """The options of `surecut evaluate` that give this spec. The files and column roles are the table's."""
+        words = ["--algorithm", self.algorithm]
+        for name, value in self.changed_settings().items():
+            words += ["--set", f"{name}={value}"]
+        names = ["protocol", *PROTOCOLS[self.protocol].fields]
+        if self.target is not None:
+            names += ["target", "per_class", "calibration_share"]
+        for name in names:
+            if (value := getattr(self, name)) != getattr(RunSpec, name):
+                option = "--" + name.replace("_", "-")
+                words += [option] if value is True else [option, str(value)]
+        return [*words, "--seed", str(self.seed)]
