@@ -141,6 +141,11 @@ def cells_of(array: Any) -> Cells:
     return TextCells.of(texts)
 
 
+def columns_of(flat: Texts, width: int) -> tuple[TextCells, ...]:
+    """From rows of this many cells, end to end."""
+    return tuple(TextCells.of(flat.take(np.arange(place, len(flat), width))) for place in range(width))
+
+
 def joined(parts: Sequence[Cells]) -> Cells:
     """The parts of one column, end to end."""
     if len(parts) == 1:

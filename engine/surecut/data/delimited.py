@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from surecut.data import limits
-from surecut.data.cells import Cells, TextCells, texts_of
+from surecut.data.cells import Cells, TextCells, columns_of, texts_of
 from surecut.data.grid import Grid, Source
 from surecut.data.layout import HEAD_ROWS, Row, extent, find_layout
 from surecut.data.notes import Note, counted, quoted
@@ -167,8 +167,7 @@ class RowReader:
                 parts.append(texts_of([cell for row in batch for cell in row]))
                 batch = []
         flat = pa.concat_arrays([*parts, texts_of([cell for row in batch for cell in row])])
-        columns = [flat.take(np.arange(place, len(flat), self._width)) for place in range(self._width)]
-        return [TextCells.of(column) for column in columns], np.array(numbers, np.int64)
+        return columns_of(flat, self._width), np.array(numbers, np.int64)
 
     def _records(self, block: str, line: int) -> Iterator[Row]:
         taken: list[str] = []  # the lines of the record being read

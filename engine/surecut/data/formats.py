@@ -1,16 +1,56 @@
-"""Which reader a file needs, judged by what is in it and not by its name."""
+"""Which reader a file needs, judged by what is in it and not by its name. Each is imported when it is needed."""
 
+import re
 from collections.abc import Collection
 
+from surecut.data.arff import is_arff, open_arff
 from surecut.data.delimited import open_delimited
 from surecut.data.grid import Source
+from surecut.data.notes import listed, quoted
+from surecut.data.npz import open_npz
 from surecut.data.options import ReadOptions
-from surecut.data.streams import Lines, Stream
+from surecut.data.streams import Lines, Stream, not_a_table
+from surecut.data.svmlight import is_svmlight, open_svmlight
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 
+_OTHER_TEXT = {
+    r"\s*(\[\s*[\[{]|\{\s*\")": "JSON",
+    r"(?i)\s*<(\?xml|!doctype|html|table)": "HTML or XML",
+    r"%PDF": "a PDF document",
+    r"svm_type ": "a LIBSVM model",
+}
+
 
 def open_source(stream: Stream, options: ReadOptions, known: Collection[str], job: Job) -> Source:
+    """`known` are column names that the file is expected to have."""
+    members = [member.filename for member in stream.members]
     if not stream.head:
         raise SurecutError(f"{stream.name} is empty.")
-    return open_delimited(Lines(stream, options.encoding), options, known, job)
+    if stream.head.startswith(b"\xd0\xcf\x11\xe0") or any(m.startswith("xl/") or m == "content.xml" for m in members):
+        from surecut.data.workbooks import open_workbook
+
+        return open_workbook(stream, options, known, job)
+    if stream.head.startswith(b"PAR1") and b"\0" in stream.head:
+        from surecut.data.parquet import open_parquet
+
+        return open_parquet(stream, options)
+    if stream.head.startswith(b"\x93NUMPY") or (members and all(member.endswith(".npy") for member in members)):
+        return open_npz(stream, options)
+    if members:
+        raise SurecutError(
+            f"{stream.name} is an archive of {listed(list(map(quoted, members)))}. Unpack it, and open the table."
+        )
+
+    lines = Lines(stream, options.encoding)
+    head = lines.block(2**18)
+    lines.put_back(head)
+    if is_arff(head):
+        return open_arff(lines, options)
+    if options.separator is None:
+        for pattern, kind in _OTHER_TEXT.items():
+            if re.match(pattern, head):
+                raise not_a_table(stream.name, f" is {kind}")
+        if is_svmlight(head):
+            return open_svmlight(lines, options)
+    return open_delimited(lines, options, known, job)

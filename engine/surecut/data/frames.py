@@ -21,7 +21,7 @@ def column_cells(values: Any) -> Cells:
         return TextCells.of(texts_of(["" if pd.isna(value) is True else str(value) for value in values]))
 
 
-def sparse_block(name: str, matrix: Any, first_index: int = 1) -> SparseBlock:
+def sparse_block(name: str, matrix: Any, first_index: int = 1, lines: np.ndarray | None = None) -> SparseBlock:
     from scipy.sparse import csr_array
 
     matrix = csr_array(matrix, dtype=np.float64)
@@ -31,7 +31,8 @@ def sparse_block(name: str, matrix: Any, first_index: int = 1) -> SparseBlock:
         matrix.eliminate_zeros()
     if not (finite := np.isfinite(matrix.data)).all():
         row = np.searchsorted(matrix.indptr, finite.argmin(), side="right")
-        raise SurecutError(f"{name}, row {row}: sparse data cannot hold an infinity or a missing value.")
+        place = f"row {row}" if lines is None else f"line {lines[row - 1]}"
+        raise SurecutError(f"{name}, {place}: sparse data cannot hold an infinity or a missing value.")
     return SparseBlock(matrix, first_index=first_index)
 
 

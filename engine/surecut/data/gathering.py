@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from surecut.data import limits
 from surecut.data.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, joined, matches
-from surecut.data.grid import Grid, Source
+from surecut.data.grid import Grid, Source, SparseBlock
 from surecut.data.notation import find_notation
-from surecut.data.numbers import parse_numbers
+from surecut.data.numbers import parse_numbers, read_numbers
 from surecut.jobs import Job
 
 SPELLED_BYTES = 2**25  # after this much text, columns of many numbers keep their values but not their spelling
@@ -21,6 +21,7 @@ def gather(source: Source, job: Job) -> Grid:
     name, options = first.name, find_notation(first)
     limits.check_count(name, len(first.names), limits.COLUMNS, "columns")
     parts: list[list[Cells]] = [[cells] for cells in first.cells]
+    blocks = [first.sparse]
     lines, rows, spelled = [first.lines], len(first), 0
     for chunk in source.chunks:
         job.report(f"Reading {name}", chunk.fraction)
@@ -35,15 +36,39 @@ def gather(source: Source, job: Job) -> Grid:
             column.append(_as_numbers(cells, options.decimal) if spelled > SPELLED_BYTES else cells)
         spelled += sum(cells.texts.nbytes for cells in chunk.cells if isinstance(cells, TextCells))
         lines.append(chunk.lines)
+        blocks.append(chunk.sparse)
     columns = []
     for column in parts:
         job.check()
-        if any(isinstance(cells, NumberCells) for cells in column):
+        if spelled > SPELLED_BYTES and any(isinstance(cells, NumberCells) for cells in column):
             column[:] = [_as_numbers(cells, options.decimal) for cells in column]
-        columns.append(joined(column))
+        whole = joined(column)
+        # With more than a few words among the numbers, the column's type is an open question.
+        if isinstance(whole, NumberCells) and len(read_numbers(whole.rest, options.decimal)[1]) > 0.005 * rows:
+            whole = whole.coded()
+        columns.append(whole)
         column.clear()
     pa.default_memory_pool().release_unused()
-    return replace(first, cells=tuple(columns), lines=np.concatenate(lines), options=options, notes=tuple(source.notes))
+    grid = replace(first, cells=tuple(columns), lines=np.concatenate(lines), options=options, notes=tuple(source.notes))
+    return replace(grid, sparse=_stacked(name, [block for block in blocks if block])) if first.sparse else grid
+
+
+def _stacked(name: str, blocks: list[SparseBlock]) -> SparseBlock:
+    from scipy.sparse import vstack
+
+    width = max(block.matrix.shape[1] for block in blocks)
+    limits.check_count(name, width - 1, limits.SPARSE_COLUMNS, "columns")
+    limits.check_memory(name, 12 * sum(block.matrix.nnz for block in blocks))
+    for block in blocks:
+        block.matrix.resize(block.matrix.shape[0], width)
+    matrix = vstack([block.matrix for block in blocks], "csr")
+    if matrix.nnz < 2**31:
+        matrix.indices, matrix.indptr = matrix.indices.astype(np.int32, copy=False), matrix.indptr.astype(np.int32)
+    if blocks[0].first_index == 0 and matrix.indices.all():  # the file counts its columns from 1
+        matrix.indices -= 1
+        matrix.resize(matrix.shape[0], width - 1)
+        return SparseBlock(matrix)
+    return replace(blocks[0], matrix=matrix)
 
 
 def _as_numbers(cells: Cells, decimal: str | None) -> Cells:

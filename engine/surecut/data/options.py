@@ -7,6 +7,9 @@ from surecut.errors import SurecutError
 
 SPACES = "spaces"  # the separator that is any run of spaces and tabs
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": SPACES}
+DATE_ORDERS = {"day-first": True, "month-first": False}
+DECIMALS = {"point": ".", "comma": ","}
+ROLE_FLAGS = {"label": "--label", "ignored": "--ignore", "group": "--group", "feature": "--feature", "id": "--id"}
 
 # What Surecut tidies unless told not to, and the words on the control that undoes it.
 CLEAN_UPS = {

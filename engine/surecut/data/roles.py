@@ -25,8 +25,9 @@ class Column:
 
 
 def assign_roles(
-    contents: Sequence[Content], types: Mapping[str, str], given: Mapping[str, str], job: Job
+    contents: Sequence[Content], types: Mapping[str, str], given: Mapping[str, str], is_sparse: bool, job: Job
 ) -> tuple[list[Column], list[Note]]:
+    """In a sparse table these columns stand beside the features, and are none themselves."""
     kinds = {}
     for content in contents:
         job.check()
@@ -47,6 +48,8 @@ def assign_roles(
 
     open_columns = [content for content in contents if content.name not in roles]
     _find_subjects(open_columns, contents, types, labels, roles, job)
+    if is_sparse:
+        roles = dict.fromkeys(kinds, "ignored") | roles
     notes += _leave_out_unusable([content for content in open_columns if content.name not in roles], kinds, roles)
     if label and labels is not None:
         features = [content for content in contents if roles.get(content.name, "feature") == "feature"]

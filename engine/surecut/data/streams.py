@@ -92,9 +92,9 @@ class Stream:
         return codecs.lookup(match.encoding).name
 
 
-def not_a_table(name: str, place: str = "") -> SurecutError:
+def not_a_table(name: str, what: str = " holds binary data") -> SurecutError:
     return SurecutError(
-        f"{name}{place} holds binary data, not a table. Surecut opens CSV and other delimited text, Excel and ODS "
+        f"{name}{what}, not a table. Surecut opens CSV and other delimited text, Excel and ODS "
         "workbooks, Parquet, ARFF, Orange, svmlight and NumPy .npz files."
     )
 
@@ -131,7 +131,7 @@ class Lines:
             text += "\n" if text and not text.endswith("\n") else ""
         if "\0" in text:
             line = self.count + text.count("\n", 0, text.index("\0")) + 1
-            raise not_a_table(self.name, f", line {line},")
+            raise not_a_table(self.name, f", line {line}, holds binary data")
         if not text.isascii():
             try:
                 text.encode()

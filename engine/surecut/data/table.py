@@ -61,7 +61,9 @@ class Table:
         taken = {"label", "group"} & set(self.chosen_roles.values())
         given = {name: role for name, role in self.declared_roles.items() if role not in taken} | {**self.chosen_roles}
         dense = {name: role for name, role in given.items() if name in self.contents}
-        columns, notes = assign_roles(list(self.contents.values()), self.chosen_types, dense, job)
+        columns, notes = assign_roles(
+            list(self.contents.values()), self.chosen_types, dense, bool(self.grid.sparse), job
+        )
         notes += describe(self.grid, columns, self.contents)
         notes.sort(key=lambda note: not note.is_warning)
         return {column.name: column for column in columns}, (*notes, *self.grid.notes)
@@ -128,6 +130,8 @@ class Table:
         roles, types = dict(self.chosen_roles), dict(self.chosen_types)
         for name, role in choices.get("roles", {}).items():
             name = self._editable(name, role, ROLES, ("feature", "ignored"))
+            if role == "feature" and self.grid.sparse and name in self.contents:
+                raise SurecutError(f"{quoted(name)} cannot be a feature, as it is not one of the sparse columns.")
             if role in ("label", "group"):
                 roles = {other: had for other, had in roles.items() if had != role}
             roles[name] = role

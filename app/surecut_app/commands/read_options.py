@@ -1,0 +1,71 @@
+"""The options that every command which reads a table shares."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from surecut.data.options import CLEAN_UPS, DATE_ORDERS, DECIMALS, ROLE_FLAGS, SEPARATORS, ReadOptions
+from surecut.errors import SurecutError
+from surecut.jobs import Job
+
+if TYPE_CHECKING:
+    from surecut.data.table import Table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the file", "Each is worked out from the file unless given.").add_argument
+    add("--separator", metavar="SEP", help=f"{', '.join(SEPARATORS)}, or any one character")
+    add("--header-row", type=int, metavar="N", help="the line that holds the column names, from 1; 0 for none")
+    add("--sheet", metavar="NAME", help="the workbook's sheet, by name or number")
+    add("--decimal", metavar="MARK", help="the decimal mark: point or comma")
+    add("--encoding", metavar="NAME", help="such as utf-8 or windows-1252")
+    add("--dates", choices=DATE_ORDERS, help="how to read dates such as 01/02/2024")
+    add("--keep", action="append", choices=CLEAN_UPS, metavar="WHAT", help=f"undo a clean-up: {', '.join(CLEAN_UPS)}")
+
+
+def add_column_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("columns").add_argument
+    add("--label", metavar="COL", help="the column to predict")
+    add("--ignore", action="append", metavar="COL", help="leave this column out")
+    add("--feature", action="append", metavar="COL", help="learn from this column, although it was left out")
+    add("--id", action="append", metavar="COL", help="this column names the rows")
+    add("--group", metavar="COL", help="keep the rows of each subject in this column together")
+    add("--no-group", action="store_true", help="do not group the splits, and leave the subject column out")
+    add("--type", action="append", metavar="COL=TYPE", help="number, category, date or text")
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
+        separator=(SEPARATORS | {r"\t": "\t", " ": SEPARATORS["spaces"]}).get(args.separator, args.separator),
+        header_row=args.header_row,
+        sheet=args.sheet,
+        decimal=DECIMALS.get(args.decimal, args.decimal),
+        encoding=args.encoding,
+        day_first=DATE_ORDERS.get(args.dates),
+        keep=tuple(args.keep or ()),
+    )
+
+
+def open_table(path: str | Path, args: argparse.Namespace, job: Job | None = None) -> "Table":
+    """The file, read with the options of `add_arguments` and edited by those of `add_column_arguments`."""
+    from surecut.data.reading import read_table
+
+    table = read_table(path, read_options(args), job)
+    roles: dict[str, str] = {}
+    for role, flag in ROLE_FLAGS.items():
+        given = getattr(args, flag.removeprefix("--"), None)
+        for typed in [given] if isinstance(given, str) else given or ():
+            name = table.column(typed).name
+            if roles.setdefault(name, role) != role:
+                raise SurecutError(f"'{name}' is given with both {ROLE_FLAGS[roles[name]]} and {flag}.")
+    types = {}
+    for setting in getattr(args, "type", None) or ():
+        name, equals, kind = setting.rpartition("=")
+        if not equals:
+            raise SurecutError(f"--type takes COL=TYPE, such as region=category, not '{setting}'.")
+        types[name] = kind
+    if roles or types:
+        table = table.with_choices({"roles": roles, "types": types}, job)
+    while getattr(args, "no_group", False) and table.group:
+        table = table.with_choices({"roles": {table.group: "ignored"}}, job)
+    return table

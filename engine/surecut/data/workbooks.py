@@ -1,0 +1,198 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import IO, Any
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from surecut.data import limits
+from surecut.data.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, texts_of
+from surecut.data.grid import Grid, Source
+from surecut.data.layout import HEAD_ROWS, find_layout
+from surecut.data.names import is_positional, key, unique_names
+from surecut.data.notes import Note, listed, quoted
+from surecut.data.options import ReadOptions
+from surecut.data.streams import Stream
+from surecut.errors import SurecutError
+from surecut.jobs import Job
+
+_CHUNK_CELLS = 100_000
+_CELL_BYTES = 32  # that the library takes for each cell of a sheet's rectangle, filled or not
+_PLAINLY_DATA = 5000  # cells; the sheets after one this large need not be read
+
+
+def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], job: Job) -> Source:
+    name, file = stream.name, stream.seekable()
+    if stream.members:
+        _check_size(name, file, job)
+    try:
+        book = CalamineWorkbook.from_filelike(file)
+        found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheets = tuple(sheet.name for sheet in sorted(found, key=lambda s: s.visible != SheetVisibleEnum.Visible))
+        sheet = (
+            _chosen_sheet(name, book, sheets, options.sheet) if options.sheet else _best_sheet(name, book, sheets, job)
+        )
+    except PasswordError:
+        raise SurecutError(f"{name} has a password. Save a copy without one.") from None
+    except CalamineError as error:
+        raise SurecutError(f"{name} is damaged, cut off or not a workbook ({error}).") from None
+
+    head = _head(sheet, HEAD_ROWS + (options.header_row or 0))
+    if options.header_row is None and _is_prose(head):
+        raise SurecutError(
+            f"{name}: the sheet {quoted(sheet.name)} holds notes, not a table. "
+            f"Its sheets are {listed([quoted(other) for other in sheets], 20)}."
+        )
+    layout = find_layout(name, head, options.header_row, "row", known)
+    if len(sheets) > 1:
+        others = listed([quoted(other) for other in sheets if other != sheet.name], 8)
+        layout.notes.insert(0, Note(f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}."))
+    header = [*("" if is_positional(column) else column for column in layout.names), *[""] * (sheet.end[1] + 1)]
+    places = _used_columns(sheet, header, layout.first_row, job)
+    names = unique_names(header[place] for place in places)
+    blank = Grid(name, names, (), np.empty(0), replace(options, sheet=sheet.name, header_row=layout.header_row))
+    return Source(_chunks(sheet, blank, places, layout.first_row), layout.notes, layout.types, layout.roles, sheets)
+
+
+def _check_size(name: str, file: IO[bytes], job: Job) -> None:
+    """The library would end the process if it ran out of memory, as one far-off cell can make it."""
+    with zipfile.ZipFile(file) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check_unpacked(name, unpacked, limits.WORKBOOK_BYTES)
+        limits.check_memory(name, 3 * unpacked)
+        for member in archive.infolist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+                continue
+            with archive.open(member) as xml:
+                block = xml.read(2**12)
+                stated = re.search(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', block)
+                if stated and _column_number(stated[1]) * int(stated[2]) * _CELL_BYTES < max(
+                    2**28, 3 * member.file_size
+                ):
+                    continue
+                columns = rows = 0  # the stated size counts cells that are only formatted
+                while block:
+                    job.check()
+                    if filled := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><', block):
+                        columns = max(columns, *map(_column_number, {letters for letters, _ in filled}))
+                        rows = max(rows, int(filled[-1][1]))
+                    block = (more := xml.read(2**20)) and block[-200:] + more
+            if columns * rows > max(2**26, member.file_size):
+                raise SurecutError(
+                    f"{name} has a sheet that reaches row {rows:,} and column {columns:,}, but is nearly empty. "
+                    "Delete the stray cells far from the table."
+                )
+            limits.check_memory(name, columns * rows * _CELL_BYTES)
+    file.seek(0)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _load(book: Any, sheet: str) -> Any:
+    return book.get_sheet_by_name(sheet, load_merged_cells=True)
+
+
+def _chosen_sheet(name: str, book: Any, sheets: Sequence[str], wanted: str) -> Any:
+    numbered = [sheet for place, sheet in enumerate(sheets, 1) if str(place) == wanted]
+    for sheet in [s for s in sheets if s == wanted] + [s for s in sheets if key(s) == key(wanted)] + numbered:
+        return _load(book, sheet)
+    raise SurecutError(f"{name} has no sheet {quoted(wanted)}. It has {listed([quoted(s) for s in sheets], 20)}.")
+
+
+def _best_sheet(name: str, book: Any, sheets: Sequence[str], job: Job) -> Any:
+    """The first sheet that holds a table, unless a later one is far larger."""
+    best, best_size = None, 0.0
+    for sheet_name in sheets:
+        job.report(f"Reading {name}")
+        sheet = _load(book, sheet_name)
+        head = _head(sheet, HEAD_ROWS)
+        filled = sum(bool(cell) for _, cells in head for cell in cells)
+        size = filled * max(sheet.height / HEAD_ROWS, 1) * (0.01 if _is_prose(head) else 1)
+        if size > 3 * best_size:
+            best, best_size = sheet, size
+        if best_size >= _PLAINLY_DATA:
+            break
+    if best is None:
+        raise SurecutError(f"{name} is empty.")
+    return best
+
+
+def _is_prose(head: Sequence[tuple[int, list[str]]]) -> bool:
+    rows = [cells for _, cells in head if any(cells)]
+    filled = [cell for cells in rows for cell in cells if cell]
+    width = sum(map(any, zip(*rows, strict=True)))
+    sentences = sum(" " in cell for cell in set(filled))
+    return sentences > 0.25 * len(filled) and (width == 1 or len(filled) < 0.4 * width * len(rows))
+
+
+def _rows(sheet: Any) -> Iterator[list[Any]]:
+    """Every row from the first, each from column A. A cell that is merged downwards fills its rows."""
+    if sheet.end is None:
+        return
+    width = sheet.end[1] + 1
+    carried: dict[int, tuple[Any, int]] = {}
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if bottom > top and left < width:
+            merged.setdefault(top, []).append((left, bottom))
+    for number, row in enumerate(sheet.iter_rows()):
+        if len(row) < width:
+            row = [""] * (width - len(row)) + row
+        for column, (value, bottom) in list(carried.items()):
+            row[column] = value
+            if number == bottom:
+                del carried[column]
+        carried |= {column: (row[column], bottom) for column, bottom in merged.get(number, ())}
+        yield row
+
+
+def _head(sheet: Any, count: int) -> list[tuple[int, list[str]]]:
+    first = sheet.start[0] if sheet.start else 0
+    return [(line, list(map(_text, row))) for line, row in islice(enumerate(_rows(sheet), 1), first, first + count)]
+
+
+def _used_columns(sheet: Any, header: Sequence[str], first_row: int, job: Job) -> list[int]:
+    """Margins and spacers, which have neither a name nor a value, are not columns."""
+    unused = {place for place in range(sheet.end[1] + 1) if not header[place]}
+    for row in islice(_rows(sheet), first_row - 1, None):
+        job.check()
+        if not (unused := {place for place in unused if row[place] == ""}):
+            break
+    return [place for place in range(sheet.end[1] + 1) if place not in unused]
+
+
+def _chunks(sheet: Any, blank: Grid, places: Sequence[int], line: int) -> Iterator[Grid]:
+    rows, first = islice(_rows(sheet), line - 1, None), line
+    while (batch := list(islice(rows, max(_CHUNK_CELLS // len(places), 100)))) or line == first:
+        cells = tuple(_cells([row[place] for row in batch]) for place in places)
+        lines = np.arange(line, line + len(batch))
+        line += len(batch) or 1
+        yield replace(blank, cells=cells, lines=lines, fraction=min(line / (sheet.end[0] + 1), 1))
+
+
+def _cells(values: Sequence[Any]) -> Cells:
+    others = [place for place, value in enumerate(values) if type(value) not in (float, int)]
+    typed = TextCells.of(texts_of([_text(values[place]) for place in others]))
+    if len(others) == len(values):
+        return typed
+    numbers = np.array(values, object)
+    numbers[others] = np.nan
+    return NumberCells(numbers.astype(np.float64), np.array(others, np.int64), typed)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float) and value.is_integer() and abs(value) <= EXACT_INTEGERS:
+        return str(int(value))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return str(value)
