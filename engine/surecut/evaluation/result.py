@@ -59,13 +59,10 @@ class RunResult:
 
     @property
     def default_confidence(self) -> str:
-        return self.spec.entry.confidences[0].name
+        return self.spec.confidence()
 
     def curve(self, confidence: str | None = None) -> Curve:
-        if confidence and confidence not in self.curves:
-            known = ", ".join(self.curves)
-            raise SurecutError(f"The algorithm {self.spec.algorithm} has no confidence '{confidence}'. It has {known}.")
-        return self.curves[confidence or self.default_confidence]
+        return self.curves[self.spec.confidence(confidence)]
 
     @property
     def accuracy(self) -> float | None:
@@ -81,7 +78,7 @@ class RunResult:
         return self.curve().aurc
 
     def tally(self, thresholds: Thresholds, confidence: str | None = None) -> Tally:
-        return self.tested.tally(thresholds, confidence or self.default_confidence)
+        return self.tested.tally(thresholds, self.spec.confidence(confidence))
 
     def promise(
         self, target: float | None = None, per_class: bool | None = None, confidence: str | None = None
@@ -103,7 +100,7 @@ class RunResult:
         return hand_set(self._outlook(confidence), threshold)
 
     def _outlook(self, confidence: str | None) -> Outlook:
-        name = confidence or self.default_confidence
+        name = self.spec.confidence(confidence)
         return Outlook(name, self.curve(name), self.tested, self.majority_class, self.majority_accuracy)
 
     def summary(self) -> str:

@@ -109,6 +109,13 @@ class RunSpec:
     def entry(self) -> Algorithm:
         return find_algorithm(self.algorithm)
 
+    def confidence(self, name: str | None = None) -> str:
+        """This confidence, if the algorithm has it; its first by default."""
+        known = [confidence.name for confidence in self.entry.confidences]
+        if name and name not in known:
+            raise SurecutError(f"The algorithm {self.algorithm} has no confidence '{name}'. It has {', '.join(known)}.")
+        return name or known[0]
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 

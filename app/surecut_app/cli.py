@@ -1,0 +1,78 @@
+"""The `surecut` command. It only dispatches, and imports nothing that the chosen command does not need."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from difflib import get_close_matches
+from importlib import import_module
+from pathlib import Path
+
+from surecut.errors import Cancelled, SurecutError
+from surecut.version import __version__
+from surecut_app.commands.terminal import warn
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+# Each but the last is a module of `commands`, with add_arguments(parser) and run(args) -> int.
+COMMANDS = {
+    "inspect": "Show how a table is read: its columns, their types and roles, and notes.",
+    "evaluate": "Test an algorithm on a labelled table; promise an accuracy, save a model, write a report.",
+    "score": "Decide the rows of a new file with a saved model.",
+    "self-test": "Run a sample through the real window, off screen. Exits with 0 if it works.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except SurecutError as error:
+        warn(f"surecut: {error}")
+        return BAD_INPUT
+    except MemoryError:
+        warn("surecut: There is not enough free memory for this job. Close other programs, or use fewer rows.")
+        return BAD_INPUT
+    except (Cancelled, KeyboardInterrupt):
+        warn("surecut: Cancelled.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return PIPE_CLOSED
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        return _open_window(arguments)
+    name, *rest = arguments
+    parser = argparse.ArgumentParser(prog=f"surecut {name}", description=COMMANDS[name], allow_abbrev=False)
+    if name == "self-test":
+        parser.parse_args(rest)
+        return import_module("surecut_app.self_test").run()
+    command = import_module(f"surecut_app.commands.{name}")
+    command.add_arguments(parser)
+    return command.run(parser.parse_args(rest))
+
+
+def _open_window(arguments: list[str]) -> int:
+    commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="surecut",
+        usage="surecut [FILE]\n       surecut COMMAND ...",
+        description="Decide every row you can at the accuracy you need, and send the rest to review.\n"
+        "Without a command, the window opens.",
+        epilog=f"commands:\n{commands}\n\nEach command has its own --help.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a table, project or model to open")
+    parser.add_argument("--version", action="version", version=f"Surecut {__version__}")
+    first = arguments[0] if arguments else ""
+    if not Path(first).suffix and (close := get_close_matches(first, COMMANDS, 1)) and not os.path.lexists(first):
+        raise SurecutError(f"There is no command or file '{first}'. Did you mean {close[0]}?")
+    return import_module("surecut_app.launch").open_window(parser.parse_args(arguments).file)

@@ -1,0 +1,132 @@
+"""surecut evaluate: the window's run, from the command line."""
+
+import argparse
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from surecut.atomic import refuse_to_overwrite
+from surecut.errors import Cancelled, SurecutError
+from surecut.evaluation.spec import RunSpec
+from surecut.jobs import Job
+from surecut_app.commands import read_options, run_options
+from surecut_app.commands.terminal import say, terminal_job, warn
+
+if TYPE_CHECKING:
+    from surecut.data.table import Table
+    from surecut.evaluation.promise import Promise
+    from surecut.evaluation.result import RunResult
+
+OUTPUTS = {
+    "save": ("MODEL", "Save the final model, for `surecut score`."),
+    "report": ("FILE", "Write a report: .html, .pdf or .xlsx."),
+    "predictions": ("FILE", "Write each tested row's answer as CSV."),
+    "curves": ("FILE", "Write the curves as CSV."),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a table with a label column")
+    read_options.add_column_arguments(parser)
+    run_options.add_arguments(parser)
+    group = parser.add_argument_group("output")
+    for name, (metavar, help_text) in OUTPUTS.items():
+        group.add_argument(f"--{name}", type=Path, metavar=metavar, help=help_text)
+    group.add_argument("--compare-methods", action="store_true", help="Also time and check each k-NN search method.")
+    group.add_argument("--json", action="store_true", help="Print the result as JSON.")
+    read_options.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    spec = run_options.run_spec(args, "knn") if args.compare_methods else run_options.run_spec(args)
+    _check_before_the_wait(args, spec)
+    from surecut_app.commands.run_output import print_json, print_text
+
+    confidence = spec.confidence(args.confidence)
+    with terminal_job() as job:
+        table, test_table, result = _evaluate(args, spec, job)
+    promise = None if spec.target is None else result.promise(confidence=confidence)
+    if args.threshold is not None:
+        promise = result.hand_set(args.threshold, confidence)
+    with terminal_job() as job:
+        written = [] if result.cancelled else _write_outputs(args, table, test_table, result, promise, job)
+    (print_json if args.json else print_text)(table, result, promise, confidence)
+    if written:
+        warn("\n".join(written)) if args.json else say("\n".join(["", *written]))
+    if result.cancelled:
+        raise Cancelled
+    return 0
+
+
+def _check_before_the_wait(args: argparse.Namespace, spec: RunSpec) -> None:
+    if args.compare_methods and spec.algorithm != "knn":
+        raise SurecutError(f"--compare-methods compares the search methods of knn, not of {spec.algorithm}.")
+    if args.threshold is not None and not math.isfinite(args.threshold):
+        raise SurecutError(f"The threshold cannot be {args.threshold}.")
+    paths = [path for name in OUTPUTS if (path := getattr(args, name))]
+    for place, path in enumerate(paths):
+        refuse_to_overwrite(path, *filter(None, (args.data, args.test)))
+        if path.resolve() in [other.resolve() for other in paths[:place]]:
+            raise SurecutError(f"Two outputs are both named {path}. Give each its own file.")
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+            raise SurecutError(f"Cannot write {path}: {cause}.")
+    if args.report:
+        from surecut_app.export import check_report_path
+
+        check_report_path(args.report)
+
+
+def _evaluate(args: argparse.Namespace, spec: RunSpec, job: Job) -> tuple["Table", "Table | None", "RunResult"]:
+    from surecut.data.reading import read_table
+    from surecut.evaluation.run import run_to_end
+
+    table = read_options.open_table(args.data, args, job)
+    test_table = read_table(args.test, read_options.read_options(args), job) if args.test else None
+    comparisons = []
+    if args.compare_methods:
+        from surecut.evaluation.compare_methods import compare_methods
+
+        comparisons.append(compare_methods(table, spec, job))
+    result = run_to_end(table, spec, job, test_table, final_model=bool(args.save))
+    return table, test_table, replace(result, findings=(*result.findings, *comparisons))
+
+
+def _write_outputs(
+    args: argparse.Namespace,
+    table: "Table",
+    test_table: "Table | None",
+    result: "RunResult",
+    promise: "Promise | None",
+    job: Job,
+) -> list[str]:
+    """Returns what to tell the user."""
+    said = []
+    if args.save:
+        from surecut.model.model import Model
+
+        model = Model.from_run(table, result, promise, confidence=args.confidence)
+        model.save(args.save, job)
+        said.append(f"Saved the model to {args.save}. {model.privacy_note}".strip())
+    if args.report:
+        from surecut.report.content import build_content
+        from surecut_app.export import export_report
+
+        content = build_content(table, result, promise, confidence=args.confidence, test_table=test_table)
+        export_report(args.report, content, job)
+        said.append(f"Wrote the report to {args.report}.")
+    if args.predictions:
+        from surecut.report.exports import write_predictions
+
+        threshold = promise.thresholds if promise else None
+        write_predictions(
+            args.predictions, test_table or table, result, job, threshold=threshold, confidence=args.confidence
+        )
+        said.append(f"Wrote the predictions to {args.predictions}.")
+    if args.curves:
+        from surecut.report.exports import write_curves
+
+        write_curves(args.curves, result, job)
+        said.append(f"Wrote the curves to {args.curves}.")
+    return said
