@@ -8,7 +8,7 @@ from surecut.state import Damaged, State, checked_array
 
 
 def canonical(matrix: Any) -> Any:
-    """A float64 CSR array with sorted indices and none repeated. The caller's matrix is shared or copied, not changed."""
+    """A float64 CSR array with sorted indices and none repeated. The caller's matrix is never changed."""
     from scipy.sparse import csr_array
 
     rows = csr_array(matrix, dtype=np.float64)
