@@ -63,7 +63,7 @@ class Encoder:
         encoder = cls(sources, codes, fills, centres, factors, knots, ranks)
         if scaling == "digits":
             assert labels is not None
-            return replace(encoder, factors=digit_factors(encoder.transform(features, job), labels))
+            return replace(encoder, factors=digit_factors(encoder.transform(features, job), labels, job))
         return encoder
 
     def transform(self, features: Features, job: Job | None = None) -> Matrix:

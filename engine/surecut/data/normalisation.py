@@ -4,15 +4,14 @@ import numpy as np
 
 from surecut.data.features import Features, Matrix
 from surecut.data.scaling import moments
+from surecut.jobs import Job
+from surecut.search.index import NeighbourIndex
+from surecut.search.sorting import canonical_order, evenly_spaced
 
 NEAR_ZERO = 1e-3  # of the column's standard deviation
 DIGIT_TRIAL_ROWS = 2000
 MOST_DIGIT_TRIALS = 12
 LARGEST_FACTOR = 1e300
-
-
-def mean_factors(rows: Matrix) -> np.ndarray:
-    return factors_of_means(*moments(Features.of_numbers(rows))[:2])
 
 
 def factors_of_means(means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
@@ -27,23 +26,21 @@ def factors_of_means(means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
     return np.exp(np.minimum(logs.sum() / max(used.sum(), 1) - logs, np.log(LARGEST_FACTOR)))
 
 
-def digit_factors(rows: Matrix, labels: np.ndarray) -> np.ndarray:
+def digit_factors(rows: Matrix, labels: np.ndarray, job: Job | None = None) -> np.ndarray:
     """Shift every column with more than D digits down to D, for the D that suits the nearest neighbour best."""
-    magnitudes = np.hypot(*moments(Features.of_numbers(rows))[:2])
+    job = job or Job()
+    magnitudes = np.hypot(*moments(Features.of_numbers(rows), job)[:2])
     used = magnitudes > 0
     if not used.any():
         return np.ones(len(used))
     digits = np.floor(np.log10(magnitudes, where=used, out=np.zeros(len(used))))
     limits = np.unique(np.linspace(digits[used].min(), digits[used].max(), MOST_DIGIT_TRIALS).round())
     trials = [np.where(used, 10.0 ** np.clip(limit - digits, -300, 0), 1.0) for limit in limits]
-    order = np.lexsort((labels, *rows.T))
-    sample = order[:: -(-len(order) // DIGIT_TRIAL_ROWS)]
-    return max(trials, key=lambda factors: _nearest_row_accuracy(rows[sample] * factors, labels[sample]))
+    sample = canonical_order(rows, labels, job)[evenly_spaced(len(rows), DIGIT_TRIAL_ROWS)]
+    return max(trials, key=lambda factors: _leave_one_out_hits(rows[sample] * factors, labels[sample], job))
 
 
-def _nearest_row_accuracy(rows: np.ndarray, labels: np.ndarray) -> float:
-    from scipy.spatial.distance import cdist
-
-    distances = cdist(rows, rows, "sqeuclidean")
-    np.fill_diagonal(distances, np.inf)
-    return float(np.mean(labels[distances.argmin(axis=1)] == labels))
+def _leave_one_out_hits(rows: np.ndarray, labels: np.ndarray, job: Job) -> int:
+    nearest = NeighbourIndex(rows, job=job).neighbours(rows, 2, job)[0]
+    other = np.where(nearest[:, 0] == np.arange(len(rows)), nearest[:, -1], nearest[:, 0])
+    return int(np.count_nonzero(labels[other] == labels))

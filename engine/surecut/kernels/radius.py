@@ -1,0 +1,168 @@
+"""Walks of the shared tree for the rows within a radius, and for the nearest row of another class.
+
+float32 only filters. A point well inside a ball is taken and one well outside is left; the rest are measured exactly.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from surecut.kernels.exact import measure_exactly
+from surecut.kernels.frame import UNBOUNDED, Frame, narrowed, widened
+from surecut.kernels.jit import helper, inline, kernel
+from surecut.kernels.lanes import LEAF, at_most, count_bits, equal, lane_sum, load_leaf, lowest_bit, square_root, where
+from surecut.kernels.memory import peek, poke
+from surecut.kernels.tree import CHILD, FIELDS, LEAF_NUMBER, START, STOP, WEIGHT, Tree
+from surecut.kernels.walk import Block, Queries, load_block, may_reach, push_children, scan_leaf, to_pivot
+
+MIXED = -1
+
+
+class Walker(NamedTuple):
+    """Everything that one thread's search reads and works in."""
+
+    tree: Tree
+    frame: Frame
+    rows: np.ndarray  # float64 training rows
+    counts: np.ndarray  # int32: how many equal rows each stands for
+    queries: Queries
+    bounds: np.ndarray  # float64: each query wants the rows at or within this squared distance
+    block: Block
+    sures: np.ndarray  # float32 [64]: a point measured at no more than this is within the lane's bound
+    lane_labels: np.ndarray  # int32 [64]
+    # A leaf and a mask of its points for each find, so a lane needs room for the leaves only, however large its ball.
+    finds: np.ndarray  # int64 [lanes, leaves, 2]
+    totals: np.ndarray  # int64 [64]: each lane's finds or, when only counting, its rows
+    picked: np.ndarray  # int32 [64]: rows of one leaf
+    squared: np.ndarray  # float64 [64]: their exact distances
+
+
+@inline
+def _in_frame(frame: Frame, squared: float) -> float:
+    return np.float32(min(squared * frame.scale * frame.scale, 1e38))  # type: ignore[return-value]
+
+
+@helper
+def measure_points(walker: Walker, query: int, leaf: int, points: int) -> int:
+    """Fill `picked` and `squared` for the masked points of a leaf, and return how many they are."""
+    count = np.int64(0)
+    while points:
+        poke(walker.picked, count, peek(walker.tree.rows, leaf * LEAF + lowest_bit(points)))
+        points &= points - 1
+        count += 1
+    row = np.int64(walker.queries.picks[query])
+    measure_exactly(walker.rows, walker.picked, np.int64(0), count, walker.queries.rows, row, walker.squared)
+    return count  # type: ignore[return-value]
+
+
+@inline
+def _points_within(walker: Walker, lane: int, query: int, leaf: int) -> int:
+    squares = load_leaf(walker.block.squares, lane * LEAF)
+    inside = at_most(squares, peek(walker.sures, lane))
+    doubtful = at_most(squares, peek(walker.block.limits, lane)) & ~inside
+    if doubtful:
+        for i in range(measure_points(walker, query, leaf, doubtful)):
+            inside |= (doubtful & -doubtful) * (peek(walker.squared, i) <= peek(walker.bounds, query))
+            doubtful &= doubtful - 1
+    return inside
+
+
+@inline
+def _count_whole(walker: Walker, node: int, mask: int) -> int:
+    """Add the node's rows, unopened, for the queries whose ball surely holds it. Returns the other queries."""
+    tree, sures = walker.tree, load_leaf(walker.sures, 0)
+    radius = tree.balls[node, walker.frame.axes]
+    if not mask & ~at_most(sures, radius * radius):
+        return mask
+    whole = mask & at_most((to_pivot(tree, walker.block, node) + radius) * walker.frame.stretch, square_root(sures))
+    mask &= ~whole
+    while whole:
+        walker.totals[lowest_bit(whole)] += tree.nodes[node, WEIGHT]
+        whole &= whole - 1
+    return mask
+
+
+@helper
+def find_within(walker: Walker, order: np.ndarray, first: int, count: int, only_count: bool) -> None:
+    """Fill `finds` and `totals` for the queries order[first : first + count]."""
+    tree, block, stretch = walker.tree, walker.block, walker.frame.stretch
+    block.stack[0, 0], block.stack[0, 1], height = 0, load_block(block, walker.queries, order, first, count), 1
+    for lane in range(count):
+        bound, slack = _in_frame(walker.frame, walker.bounds[order[first + lane]]), block.slacks[lane]
+        block.limits[lane], walker.totals[lane] = widened(bound, stretch, slack), 0
+        walker.sures[lane] = -1 if walker.frame.partial else narrowed(bound, stretch, slack)
+    while height:
+        height -= 1
+        node = block.stack[height, 0]
+        mask = may_reach(tree, block, node, block.stack[height, 1], stretch)
+        if only_count and mask:
+            mask = _count_whole(walker, node, mask)
+        if not mask:
+            continue
+        if peek(tree.nodes, node * FIELDS + CHILD):
+            height = push_children(tree, block, node, mask, height)
+            continue
+        leaf = np.int64(tree.nodes[node, LEAF_NUMBER])
+        block.work[0] += count_bits(mask) * (tree.nodes[node, STOP] - tree.nodes[node, START])
+        mask = scan_leaf(tree.points, leaf, block, mask)
+        while mask:
+            lane = lowest_bit(mask)
+            mask &= mask - 1
+            inside, total = _points_within(walker, lane, np.int64(order[first + lane]), leaf), peek(walker.totals, lane)
+            if only_count:
+                total += np.int64(lane_sum(where(inside, load_leaf(tree.weights, leaf * LEAF), 0)))
+            else:
+                walker.finds[lane, total, 0], walker.finds[lane, total, 1] = leaf, inside
+                total += 1
+            poke(walker.totals, lane, total)
+
+
+@kernel
+def label_nodes(tree: Tree, point_labels: np.ndarray, node_labels: np.ndarray) -> None:
+    """The one label of each node's rows, or MIXED. Unused lanes of a leaf repeat its last row."""
+    for node in range(len(tree.nodes) - 1, -1, -1):
+        child = tree.nodes[node, CHILD]
+        if child:
+            node_labels[node] = node_labels[child] if node_labels[child] == node_labels[child + 1] else MIXED
+        else:
+            at = tree.nodes[node, LEAF_NUMBER] * LEAF
+            label = peek(point_labels, at)
+            node_labels[node] = MIXED if ~equal(load_leaf(point_labels, at), label) else label
+
+
+@kernel
+def nearest_other_class(
+    walker: Walker, order: np.ndarray, labels: np.ndarray, point_labels: np.ndarray, node_labels: np.ndarray
+) -> None:
+    """Lower each query's bound to its squared distance from the nearest row whose label is not its own."""
+    tree, block, stretch = walker.tree, walker.block, walker.frame.stretch
+    for first in range(0, len(order), len(walker.finds)):
+        count = min(len(walker.finds), len(order) - first)
+        block.stack[0, 0], block.stack[0, 1], height = 0, load_block(block, walker.queries, order, first, count), 1
+        for lane in range(count):
+            block.limits[lane], walker.lane_labels[lane] = UNBOUNDED, labels[order[first + lane]]
+        while height:
+            height -= 1
+            node = block.stack[height, 0]
+            mask = block.stack[height, 1] & ~equal(load_leaf(walker.lane_labels, 0), peek(node_labels, node))
+            mask = mask and may_reach(tree, block, node, mask, stretch)
+            if not mask:
+                continue
+            if peek(tree.nodes, node * FIELDS + CHILD):
+                height = push_children(tree, block, node, mask, height)
+                continue
+            leaf = np.int64(tree.nodes[node, LEAF_NUMBER])
+            block.work[0] += count_bits(mask) * (tree.nodes[node, STOP] - tree.nodes[node, START])
+            mask = scan_leaf(tree.points, leaf, block, mask)
+            while mask:
+                lane = lowest_bit(mask)
+                mask &= mask - 1
+                others = ~equal(load_leaf(point_labels, leaf * LEAF), peek(walker.lane_labels, lane))
+                others &= at_most(load_leaf(block.squares, lane * LEAF), peek(block.limits, lane))
+                if others:
+                    query = np.int64(order[first + lane])
+                    bound = walker.bounds[query]
+                    for i in range(measure_points(walker, query, leaf, others)):
+                        bound = min(bound, peek(walker.squared, i))
+                    walker.bounds[query] = bound
+                    block.limits[lane] = widened(_in_frame(walker.frame, bound), stretch, block.slacks[lane])

@@ -1,0 +1,94 @@
+"""Training rows along their sorted order, and the clusters that a place on that line belongs to.
+
+Equal rows form one block. Place 2b is the gap before block b, and place 2b + 1 is that block itself.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from surecut.jobs import Job
+from surecut.kernels.pool import for_chunks
+from surecut.kernels.sorting import find_places
+from surecut.kernels.sorting_blocks import Blocks, Windows, gather_blocks, mark_runs, open_windows
+from surecut.search.clusters import Clusters
+from surecut.search.sorting import Order, evenly_spaced
+
+WIDTH_STEPS = 25
+WIDTH_TRIAL_ROWS = 256
+ROWS_WORTH_A_THREAD = 200_000
+
+Spans = tuple[np.ndarray, np.ndarray]  # for each place, its cluster's first block and the one after its last
+
+
+class SortedLine:
+    """Of the sorted rows, those with a negative label are no part of the line; they only get a place on it."""
+
+    def __init__(self, rows: np.ndarray, order: Order, labels: np.ndarray, class_count: int) -> None:
+        self._rows, self._ranking, self._class_count = rows, order.ranking, class_count
+        self.places = np.empty(len(rows), np.int32)
+        room = Blocks(*(np.empty(len(rows) + 1, np.int32) for _ in Blocks._fields))
+        scratch = np.empty(class_count, np.int32)
+        ends = gather_blocks(order.rows, order.tied, len(order.ranking), labels, scratch, room, self.places) + 1
+        self._blocks = room._replace(first_member=room.first_member[:ends], first_entry=room.first_entry[:ends])
+        self._block_count, self._row_count = ends - 1, int(room.first_member[ends - 1])
+
+    @cached_property
+    def _heads(self) -> np.ndarray:
+        return self._blocks.members.take(self._blocks.first_member[:-1])
+
+    def locate(self, queries: np.ndarray, job: Job) -> np.ndarray:
+        places, heads = np.empty(len(queries), np.int32), self._heads
+
+        def work(start: int, stop: int) -> None:
+            find_places(self._rows, self._ranking, heads, queries[start:stop], places[start:stop])
+
+        for_chunks(work, len(queries), job, least=1024)
+        return places
+
+    def members(self, first: int, stop: int) -> np.ndarray:
+        edges = self._blocks.first_member
+        return self._blocks.members[edges[first] : edges[stop]]
+
+    @cached_property
+    def _runs(self) -> np.ndarray:
+        """Rows: the run of each block, the label of each run, and the first block of each run."""
+        runs = np.empty((3, self._block_count + 1), np.int32)
+        mark_runs(self._blocks, runs[0, :-1], runs[1], runs[2])
+        return runs
+
+    def runs_at(self, places: np.ndarray) -> tuple[Clusters, Spans]:
+        """The run of one label around each place. Where there is none, the span is the blocks that disagree."""
+        run_of_block, run_labels, first_block = self._runs
+        left, right = np.maximum((places - 1) >> 1, 0), np.minimum(places >> 1, self._block_count - 1)
+        run = run_of_block.take(left)
+        labels = np.where(run == run_of_block.take(right), run_labels.take(run), np.int32(-1))
+        first = np.where(labels >= 0, first_block.take(run), left)
+        stop = np.where(labels >= 0, first_block.take(run + 1), right + 1)
+        edges = self._blocks.first_member
+        return Clusters.pure(labels, edges.take(stop) - edges.take(first)), (first, stop)
+
+    def windows_at(self, places: np.ndarray, width: int, job: Job) -> tuple[Clusters, Spans]:
+        first, stop, labels, commonest, entropy = (a[:, 0] for a in self._windows(places, np.array([width]), job))
+        edges = self._blocks.first_member
+        return Clusters(labels, edges.take(stop) - edges.take(first), commonest, entropy), (first, stop)
+
+    def choose_width(self, job: Job) -> int:
+        """The end of the step over which the mean entropy of windows around the line's own rows changes most."""
+        widths = max(1, math.isqrt(self._row_count) // WIDTH_STEPS) * np.arange(1, WIDTH_STEPS + 1)
+        positions = evenly_spaced(self._row_count, WIDTH_TRIAL_ROWS).astype(np.int32)
+        blocks = np.searchsorted(self._blocks.first_member, positions, side="right") - 1
+        entropy = self._windows((2 * blocks + 1).astype(np.int32), widths, job).entropy.mean(axis=0)
+        return int(widths[1 + np.abs(np.diff(entropy)).round(9).argmax()])
+
+    def _windows(self, places: np.ndarray, widths: np.ndarray, job: Job) -> Windows:
+        shape = len(places), len(widths)
+        first, stop, labels, commonest = np.empty((4, *shape), np.int32)
+        windows = Windows(first, stop, labels, commonest, np.empty(shape))
+
+        def work(start: int, end: int) -> None:
+            open_windows(self._blocks, places, widths, np.empty(self._class_count, np.int32), windows, start, end)
+
+        for_chunks(work, len(places), job, least=max(1, ROWS_WORTH_A_THREAD // (int(widths[-1]) + self._class_count)))
+        return windows
