@@ -24,7 +24,7 @@ class SparseBlock:
     def all_names(self) -> tuple[str, ...]:
         return tuple(self.names or (f"x{j + self.first_index}" for j in range(self.matrix.shape[1])))
 
-    def text(self, rows: np.ndarray) -> list[str]:
+    def text(self, rows: np.ndarray | slice) -> list[str]:
         """The rows as `column:value` pairs."""
         part = self.matrix[rows]
         columns = [self.names[j] for j in part.indices] if self.names else (part.indices + self.first_index).tolist()

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,22 @@ from surecut.data.grid import Grid, Source
 from surecut.data.notation import find_notation
 from surecut.data.options import ReadOptions
 from surecut.data.schema import Schema
-from surecut.data.streams import Stream
+from surecut.data.streams import Lines, Stream
 from surecut.data.table import Table
 from surecut.data.tidy import find_asides, without_asides
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 
-__all__ = ["ReadOptions", "read_chunks", "read_pasted", "read_table", "table_from_frame"]
+__all__ = [
+    "ReadOptions",
+    "file_hash",
+    "first_lines",
+    "preview_table",
+    "read_chunks",
+    "read_pasted",
+    "read_table",
+    "table_from_frame",
+]
 
 
 def read_table(path: str | Path, options: ReadOptions | None = None, job: Job | None = None) -> Table:
@@ -73,6 +83,23 @@ def read_chunks(
                     yield replace(chunk, options=found, asides=find_asides(chunk, is_last=False))
                 chunk = following
         yield replace(chunk, options=found, asides=find_asides(chunk, is_last=True), notes=tuple(source.notes))
+
+
+def preview_table(path: Path, options: ReadOptions, job: Job) -> Table:
+    """The start of a file, read as the whole would be."""
+    with _plain_errors(path.name), ExitStack() as closing:
+        source = open_source(Stream.of_file(path, closing), options, (), job)
+        return _table(replace(source, chunks=islice(source.chunks, 1)), job).settled(job)
+
+
+def first_lines(path: Path, encoding: str | None) -> list[str]:
+    """The start of a text file as it stands. Any other file has none."""
+    try:
+        with _plain_errors(path.name), ExitStack() as closing:
+            text = Lines(Stream.of_file(path, closing), encoding).block(2**14)
+    except SurecutError:
+        return []
+    return [line[:1000] for line in text.split("\n")[:-1][:50]]
 
 
 def file_hash(path: Path, job: Job) -> str:
