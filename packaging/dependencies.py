@@ -1,0 +1,29 @@
+"""Which of the installed distributions Surecut needs. The rest stay out of the app, whoever imports them."""
+
+import tomllib
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).resolve().parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+OWN_PACKAGES = ("surecut", "surecut_app", "surecut_resources")
+
+
+def needed_distributions() -> dict[str, metadata.Distribution]:
+    needed = {}
+    waiting = list(PROJECT["dependencies"])
+    while waiting:
+        requirement = Requirement(waiting.pop())
+        if requirement.marker is None or requirement.marker.evaluate({"extra": ""}):
+            distribution = metadata.distribution(requirement.name)
+            if distribution.name not in needed:
+                needed[distribution.name] = distribution
+                waiting += distribution.requires or []
+    return needed
+
+
+def unneeded_modules() -> list[str]:
+    wanted = {PROJECT["name"], *needed_distributions()}
+    return [module for module, owners in metadata.packages_distributions().items() if wanted.isdisjoint(owners)]
