@@ -1,10 +1,13 @@
-"""Where the packaged app starts."""
+"""Where the packaged app starts. A child process is this same program, and turns off before the command line is read."""
 
 import multiprocessing
 import sys
 
+from surecut.classifiers.svm_worker import serve_if_asked
+
 if __name__ == "__main__":
-    multiprocessing.freeze_support()  # a child process is this same program, and turns off here
+    serve_if_asked()
+    multiprocessing.freeze_support()
 
     from surecut_app.cli import main
 

@@ -51,7 +51,7 @@ def debian_package_of(library: str) -> str:
 
 
 def _sections(system_libraries: list[str]) -> Iterator[tuple[str, str]]:
-    yield "Sample data", "\n".join(f"{sample.title}: {sample.credit}" for sample in SAMPLES)
+    yield "Sample data", "\n".join(f"{sample.title}: {sample.credit}. {sample.terms}." for sample in SAMPLES)
     yield "Qt", QT_TERMS.format(version=metadata.version("PySide6_Essentials"))
     for name in ("LGPL-3.0", "GPL-3.0"):
         yield name, _read(ROOT / "packaging" / "licences" / f"{name}.txt")

@@ -31,6 +31,7 @@ jobs:
           echo "$packages" | xargs sudo apt-get install -y
       - name: Install Inno Setup
         if: runner.os == 'Windows'
+        shell: pwsh
         run: choco install innosetup --no-progress -y
       - name: Install OpenMP for LightGBM
         if: runner.os == 'macOS'
@@ -46,6 +47,7 @@ jobs:
           surecut self-test
       - name: Run the installer and test the app
         if: runner.os == 'Windows'
+        shell: pwsh
         run: |
           $setup = (Get-Item dist\*-setup.exe).FullName
           Start-Process $setup -Wait -ArgumentList '/VERYSILENT', '/SUPPRESSMSGBOXES', "/DIR=$env:RUNNER_TEMP\Surecut"
