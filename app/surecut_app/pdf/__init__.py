@@ -1,0 +1,1 @@
+"""The report as a PDF, painted by Qt without any widget."""
