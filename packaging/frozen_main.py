@@ -1,4 +1,4 @@
-"""Where the packaged app starts. A child process is this same program, and turns off before the command line is read."""
+"""Where the packaged app starts. Its child processes start here too, and turn off before the command line is read."""
 
 import multiprocessing
 import sys
