@@ -49,8 +49,8 @@ class Screen:
         return (SparseScreen if features.is_sparse else DenseScreen).learn(features, job)
 
     @staticmethod
-    def restore(state: State, levels: np.ndarray) -> "Screen":
-        return (SparseScreen if "longest" in state else DenseScreen).from_state(state, levels)
+    def restore(state: State, levels: np.ndarray, sparse: bool) -> "Screen":
+        return (SparseScreen if sparse else DenseScreen).from_state(state, levels)
 
     def reasons(self, features: Features, job: Job) -> Reasons:
         found = Reasons(np.zeros(len(features), np.int8), np.full(len(features), -1, np.int32))

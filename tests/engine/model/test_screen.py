@@ -16,7 +16,7 @@ def features(matrix, levels=None):
 def fitted(matrix, levels=None):
     rows = features(matrix, levels)
     screen = Screen.fit(Training(rows, np.zeros(len(rows), np.int32), ("a", "b")), Job())
-    return Screen.restore(screen.state(), rows.levels)
+    return Screen.restore(screen.state(), rows.levels, rows.is_sparse)
 
 
 def test_blank_and_far_off_rows_are_flagged_and_ordinary_ones_are_not():

@@ -1,0 +1,42 @@
+"""surecut score: decide the rows of a new file with a saved model."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from surecut.atomic import refuse_to_overwrite
+from surecut.errors import SurecutError
+from surecut_app.commands import read_options
+from surecut_app.commands.terminal import say, terminal_job
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a saved model, or a LIBSVM model")
+    add("data", type=Path, metavar="DATA", help="a table with the columns that the model was trained on")
+    add("--output", type=Path, required=True, metavar="FILE", help="the scored rows: .csv, .tsv, .xlsx or .parquet")
+    add("--neighbours", type=int, default=0, metavar="N", help="also name the first N training rows that voted")
+    add("--threshold", type=float, metavar="X", help="use this threshold instead of the model's; nothing is promised")
+    add("--json", action="store_true", help="print the summary as JSON")
+    read_options.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.neighbours < 0:
+        raise SurecutError("--neighbours cannot be negative.")
+    refuse_to_overwrite(args.output, args.data, args.model)
+    options = read_options.read_options(args)
+    from surecut.model.saving import load_model
+    from surecut.model.scoring import score_file
+
+    with terminal_job() as job:
+        model = load_model(args.model, job)
+        if args.threshold is not None:
+            model = model.with_threshold(args.threshold)
+        summary = score_file(model, args.data, args.output, job, options=options, neighbours=args.neighbours)
+    if args.json:
+        print(json.dumps(asdict(summary) | {"review": summary.review}))
+    else:
+        say(f"{summary}\nWrote {args.output}.")
+    return 0

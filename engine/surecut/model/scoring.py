@@ -1,0 +1,70 @@
+"""Scoring a file of any length in bounded memory."""
+
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from surecut.atomic import refuse_to_overwrite
+from surecut.data.grid import Grid
+from surecut.data.notes import quoted
+from surecut.data.options import ReadOptions
+from surecut.data.reading import read_chunks
+from surecut.data.table import Table
+from surecut.jobs import Job
+from surecut.model.model import Model
+from surecut.model.outputs import check_output_name, keeps_types, open_output
+from surecut.model.summary import Summary
+from surecut.model.verdicts import names_beside
+
+__all__ = ["Summary", "score_file", "unlabelled_rows"]
+
+
+def unlabelled_rows(table: Table) -> Grid:
+    """The rows that were set aside for want of a label, to give to `score_file`."""
+    return table.grid.take(np.flatnonzero(table.labels()[0] < 0))
+
+
+def score_file(
+    model: Model,
+    source: str | Path | Grid,
+    output: str | Path,
+    job: Job | None = None,
+    *,
+    options: ReadOptions | None = None,
+    neighbours: int = 0,
+) -> Summary:
+    """Write every row of the source, in order and as typed, with its verdict. A failure leaves no output."""
+    output, job = Path(output), job or Job()
+    check_output_name(output)
+    refuse_to_overwrite(output, model.origin, None if isinstance(source, Grid) else source)
+    totals, write, notes = model.totals(), None, []
+    job.report("Scoring", 0.0)
+    with ExitStack() as stack:
+        for chunk in stack.enter_context(closing(_chunks(model, source, options, job))):
+            verdicts = model.judge(chunk, job, neighbours)
+            totals.add(verdicts)
+            original = getattr(chunk, "arrow", None)
+            typed = original if keeps_types(output) and original is not None else chunk.typed()
+            added = verdicts.columns(model.classes, model.policy)
+            names = names_beside(typed.schema.names, list(added))
+            rows = pa.table([*typed.columns, *added.values()], [*names, *added])
+            if write is None:
+                write = stack.enter_context(open_output(output, rows.schema, job))
+                renamed = [(old, new) for old, new in zip(typed.schema.names, names, strict=True) if old != new]
+                notes += [f"The input's column {quoted(old)} is written as {quoted(new)}." for old, new in renamed]
+            write(rows)
+            notes += chunk.notes if chunk is not source else ()
+            job.report(f"Scored {totals.rows:,} rows", chunk.fraction)
+    return totals.summary(tuple(notes))
+
+
+def _chunks(
+    model: Model, source: str | Path | Grid, options: ReadOptions | None, job: Job
+) -> Generator[Grid, None, None]:
+    if isinstance(source, Grid):
+        yield source
+    else:
+        yield from read_chunks(source, options, job, model.schema)

@@ -1,0 +1,84 @@
+"""What scoring says of each row, and why."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from surecut.classifiers.base import REJECTED
+from surecut.data.features import Features
+from surecut.data.notes import quoted
+from surecut.data.schema import Schema
+from surecut.evaluation.screen import Oddity, Reasons
+from surecut.model.policy import Policy
+
+ADDED_COLUMNS = ("prediction", "confidence", "decision", "reason")
+NEIGHBOURS_COLUMN = "neighbours"
+
+_WHOLE_ROW = {
+    Oddity.EMPTY: "the row is empty",
+    Oddity.MOSTLY_BLANK: "most of the row is blank",
+    Oddity.FAR: "the row is far from all the training rows",
+}
+_NO_ANSWER = "the algorithm gave no answer"
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    labels: np.ndarray  # int32 positions in the model's classes, or REJECTED
+    confidence: np.ndarray
+    decided: np.ndarray  # bool
+    odd: np.ndarray  # bool: sent to review whatever the confidence
+    empty: np.ndarray  # bool: the odd rows that hold no data
+    odd_reasons: list[str]  # one for each odd row
+    truth: np.ndarray | None  # int32, if the rows came with labels: -1 for none, and len(classes) for a new class
+    neighbours: list[str] | None = None
+
+    def columns(self, classes: tuple[str, ...], policy: Policy) -> dict[str, Any]:
+        """Arrow arrays, by name."""
+        # Ordinary reasons stand at the predicted class's position, after one for no answer.
+        words = [_NO_ANSWER, *map(policy.reason_for_review, range(len(classes))), policy.reason_for_deciding]
+        reasons = np.where(self.decided, len(words) - 1, self.labels + 1)
+        reasons[self.odd] = len(words) + np.arange(len(self.odd_reasons))
+        added = [
+            _texts(classes).take(pa.array(self.labels, mask=self.labels == REJECTED)),
+            pa.array(self.confidence),
+            _texts(["review", "auto"]).take(self.decided.view(np.uint8)),
+            _texts(words + self.odd_reasons).take(reasons),
+        ]
+        columns = dict(zip(ADDED_COLUMNS, added, strict=True))
+        return columns if self.neighbours is None else columns | {NEIGHBOURS_COLUMN: _texts(self.neighbours)}
+
+
+def _texts(strings: Any) -> Any:
+    return pa.array(strings, pa.large_string())
+
+
+def screen_reasons(found: Reasons, rows: np.ndarray, features: Features, schema: Schema) -> list[str]:
+    """The screen's findings for these rows, in words."""
+
+    dates = {field.name for field in schema.fields if field.type == "date"}
+
+    def words(row: int, kind: int, column: int) -> str:
+        if column < 0:
+            return _WHOLE_ROW[Oddity(kind)]
+        name, value = quoted(schema.sources[column]), features.matrix[features.rows[row], column]
+        if kind == Oddity.UNSEEN:
+            return f"{name} is {quoted(schema.vocabulary(column)[int(value)])}, which no training row had"
+        shown = f" is {value:.10g}, which" if schema.sources[column] not in dates else ""
+        return f"{name}{shown} is far outside the training range"
+
+    return list(map(words, rows.tolist(), found.kinds[rows].tolist(), found.columns[rows].tolist()))
+
+
+def names_beside(typed: list[Any], added: list[str]) -> list[Any]:
+    """The input's column names. The added columns keep their own, so one that clashes, say `decision`, gives way."""
+    taken, names = {*typed, *added}, []
+    for name in typed:
+        if name in added:
+            while name in taken:
+                name += " (input)"
+            taken.add(name)
+        names.append(name)
+    return names

@@ -1,0 +1,68 @@
+"""Small tables and models that the tests of this folder share."""
+
+import csv
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from surecut.data.reading import read_table, table_from_frame
+from surecut.evaluation.run import run_to_end
+from surecut.evaluation.spec import RunSpec
+from surecut.jobs import Job
+from surecut.model.model import Model
+
+
+def accounts(rows=400, seed=0, overlap=1.0):
+    """Two classes that differ in `PAY_0` and `b`, with a category, blanks, an ID, and a column to ignore."""
+    rng = np.random.default_rng(seed)
+    late = rng.random(rows) < 0.4
+    numbers = (3 * late[:, None] + rng.normal(scale=overlap, size=(rows, 2))).round(3)
+    frame = pd.DataFrame({"id": [f"{seed}-{row:05}" for row in range(rows)], "PAY_0": numbers[:, 0]})
+    frame["b"] = np.where(rng.random(rows) < 0.03, np.nan, numbers[:, 1])
+    frame["region"] = rng.choice(["north", "south"], rows)
+    frame["code"] = rng.choice([1, 2], rows)
+    frame["secret"] = rng.choice(["hunter2", "swordfish"], rows)
+    return frame.assign(label=np.where(late, "late", "pays"))
+
+
+CHOICES = {"roles": {"secret": "ignored"}, "types": {"code": "category"}}
+
+
+def accounts_table(path=None, **shape):
+    if path is None:
+        return table_from_frame(accounts(**shape)).with_choices(CHOICES)
+    accounts(**shape).to_csv(path, index=False)
+    return read_table(path).with_choices(CHOICES)
+
+
+def word_counts(rows=120, seed=0):
+    """A sparse matrix and its labels."""
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(0, 2, rows)
+    return sparse.csr_array(rng.poisson(0.2 + 2 * (np.arange(30) % 6 == labels[:, None])).astype(float)), labels
+
+
+def word_table(path):
+    from sklearn.datasets import dump_svmlight_file
+
+    dump_svmlight_file(*word_counts(), str(path), zero_based=False)
+    return read_table(path)
+
+
+def finish(table, algorithm="knn", test_table=None, **spec):
+    return run_to_end(table, RunSpec(algorithm, **{"repeats": 2, "target": 0.9} | spec), Job(), test_table)
+
+
+@cache
+def trained(algorithm="knn"):
+    """The accounts table, a run on it, and that run's model."""
+    table = accounts_table()
+    result = finish(table, algorithm)
+    return table, result, Model.from_run(table, result)
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))

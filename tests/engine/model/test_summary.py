@@ -1,0 +1,87 @@
+"""Whether the promise held on a scored file, and whether it still applies."""
+
+import numpy as np
+import pytest
+from scipy.stats import binom
+
+from surecut.data.reading import table_from_frame
+from surecut.model.model import Model
+from surecut.model.policy import Policy
+from surecut.model.summary import PromiseWarning, Totals
+from surecut.model.verdicts import Verdicts
+from tests.engine.model.tables import CHOICES, accounts, finish, trained
+
+
+def summary_of(frame, model=None):
+    return (model or trained()[2]).score_with_summary(frame)[1]
+
+
+def test_the_promise_holds_on_rows_of_the_same_source():
+    frame = accounts(2000, seed=1)
+    scored, summary = trained()[2].score_with_summary(frame)
+    decided = scored[scored.decision == "auto"]
+    assert summary.accuracy == pytest.approx((decided.prediction == decided.label).mean())
+    assert (summary.held, summary.shifted, summary.warns, summary.checked) == (True, False, False, len(decided))
+    assert "The promise held" in str(summary)
+
+
+def test_a_broken_promise_is_a_warning():
+    frame = accounts(300, seed=1)
+    frame["label"] = frame.label[::-1].to_numpy()
+    with pytest.warns(PromiseWarning, match="did not hold.*too far off to be chance"):
+        trained()[2].score(frame)
+
+
+@pytest.mark.parametrize("wrong", [0, 10, 11, 15, 16, 40])
+def test_a_shortfall_is_called_clear_only_beyond_chance(wrong):
+    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), "", (), 0.9), None)
+    none, truth = np.zeros(100, bool), (np.arange(100) < wrong).astype(np.int32)
+    totals.add(Verdicts(np.zeros(100, np.int32), np.ones(100), ~none, none, none, [], truth))
+    summary = totals.summary()
+    assert (summary.held, summary.warns) == (wrong <= 10, binom.sf(wrong - 1, 100, 0.1) <= 0.05)
+
+
+def test_a_promise_for_each_class_is_checked_for_each():
+    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), "", (), 0.9, True), None)
+    none, labels = np.zeros(200, bool), (np.arange(200) < 10).astype(np.int32)
+    totals.add(Verdicts(labels, np.ones(200), ~none, none, none, [], np.zeros(200, np.int32)))
+    assert totals.summary().held is False and "Rows decided as 'b' fell short" in str(totals.summary())
+
+
+def test_without_usable_labels_nothing_is_claimed():
+    frame = accounts(50, seed=1)
+    assert summary_of(frame.drop(columns="label")).held is None
+    assert summary_of(frame.assign(label="to do")).held is None
+
+
+def test_shifted_confidences_are_reported_without_labels():
+    frame = accounts(500, seed=1).drop(columns="label")
+    frame[["PAY_0", "b"]] = 1.5 + 0.2 * (frame[["PAY_0", "b"]] - 1.5)
+    summary = summary_of(frame)
+    assert summary.shifted and "promise may not apply" in summary.warnings[0]
+
+
+def test_chance_and_empty_rows_are_no_shift():
+    assert not any(summary_of(accounts(rows, seed)).shifted for rows in (1, 10, 300) for seed in range(1, 15))
+    assert not summary_of(accounts(300, seed=1).reindex(range(900))).shifted
+
+
+def test_a_refused_promise_sends_every_row_to_review():
+    table, result, _ = trained()
+    scored = Model.from_run(table, result, result.promise(0.999)).score(accounts(20, seed=1))
+    assert set(scored.decision) == {"review"} and set(scored.reason) == {"no promise could be made"}
+
+
+def test_a_hand_set_threshold_promises_nothing():
+    table, result, _ = trained()
+    summary = summary_of(accounts(20, seed=1), Model.from_run(table, result, result.promise(), threshold=0.6))
+    assert summary.held is None and summary.accuracy and "Not promised" in str(summary)
+
+
+def test_labels_are_checked_as_one_class_against_the_rest():
+    frame = accounts()
+    frame["label"] = np.where(frame.label == "late", "late", frame.region)
+    table = table_from_frame(frame).with_choices(CHOICES)
+    model = Model.from_run(table, finish(table, settings={"positive": "late"}))
+    assert model.classes == ("not late", "late")
+    assert summary_of(accounts(200, seed=1), model).accuracy > 0.9  # even `pays`, a new class, is not late
