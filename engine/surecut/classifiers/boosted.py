@@ -58,9 +58,8 @@ class BoostedTrees(Classifier):
         evidence = []
         for row in range(len(features)):
             job.check()
-            note = "Boosted trees decide by rules, so no training row votes."
-            if names := telling_columns(self._forest, features.take(slice(row, row + 1))):
-                note += f" The values that did most for this answer are in {', '.join(names)}."
+            telling = telling_sentence(self._forest, features.take(slice(row, row + 1)))
+            note = f"Boosted trees decide by rules, so no training row votes. {telling}".strip()
             evidence.append(Evidence(np.empty(0, np.int64), np.empty(0), np.empty(0), note=note))
         return evidence
 
@@ -80,8 +79,8 @@ class BoostedTrees(Classifier):
         self._forest = Forest.restore(checked(state, "forest", dict), len(levels), len(self._classes))
 
 
-def telling_columns(forest: Forest, row: Features) -> list[str]:
-    """The columns in which a usual value, in place of this row's, would weaken its answer most."""
+def telling_sentence(forest: Forest, row: Features) -> str:
+    """Names the columns in which a usual value, in place of this row's, would weaken its answer most."""
     own = forest.own_columns(row)
     unusual = np.flatnonzero(own[0] != forest.typical)
     tested = unusual[np.argsort(-forest.gains[unusual], kind="stable")[:COLUMNS_TESTED]]
@@ -91,7 +90,8 @@ def telling_columns(forest: Forest, row: Features) -> list[str]:
     ranking = np.argsort(-margins[-1], kind="stable")[:2]
     lead = margins[:, ranking[0]] - margins[:, ranking[-1]]
     order = np.argsort(lead[:-1], kind="stable")[:COLUMNS_NAMED]
-    return [row.names[forest.columns[tested[i]]] for i in order if lead[i] < lead[-1]]
+    names = ", ".join(row.names[forest.columns[tested[i]]] for i in order if lead[i] < lead[-1])
+    return f"The values that did most for the trees' answer are in {names}." if names else ""
 
 
 def column_findings(forest: Forest, names: tuple[str, ...]) -> tuple[Finding, ...]:

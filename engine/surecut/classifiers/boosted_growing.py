@@ -12,7 +12,7 @@ import numpy as np
 from surecut.classifiers.background import in_background, side_by_side
 from surecut.classifiers.base import Training
 from surecut.classifiers.boosted_forest import Forest, output_count
-from surecut.classifiers.boosted_plan import MOST_SPARSE_COLUMNS, Plan
+from surecut.classifiers.boosted_plan import MOST_COLUMNS_A_TREE, MOST_SPARSE_COLUMNS, Plan
 from surecut.classifiers.trial import Trial, thinned
 from surecut.jobs import Job
 
@@ -105,7 +105,7 @@ def _lightgbm() -> Any:
 def _parameters(training: Training, plan: Plan, seed: int) -> dict[str, Any]:
     outputs = output_count(len(training.classes))
     width = len(training.features.levels)
-    wide = width > 300 and not training.features.is_sparse
+    column_share = 0.7 if training.features.is_sparse else min(0.7, MOST_COLUMNS_A_TREE / width)
     return QUIET | {
         "objective": "binary" if outputs == 1 else "multiclass",
         "num_class": outputs,
@@ -113,7 +113,7 @@ def _parameters(training: Training, plan: Plan, seed: int) -> dict[str, Any]:
         "learning_rate": plan.rate,
         "num_leaves": plan.leaves,
         "extra_trees": plan.random_cuts,
-        "feature_fraction": 200 / width if wide else 0.7 if width > 6 else 1.0,
+        "feature_fraction": column_share if width > 6 else 1.0,
         "feature_fraction_bynode": 1.0 if plan.random_cuts or width <= 3 else 0.5,
         "min_data_in_leaf": int(np.clip(len(training) // 20, 1, 5)),
         "min_data_in_bin": 1 if len(training) < 1_000 else 3,

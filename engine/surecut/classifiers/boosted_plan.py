@@ -9,6 +9,7 @@ from surecut.classifiers.boosted_forest import output_count
 from surecut.classifiers.trial import Trial, cells_a_row
 
 MOST_SPARSE_COLUMNS = 1_000
+MOST_COLUMNS_A_TREE = 200  # of a dense table
 FEWEST_ROUNDS, MOST_ROUNDS = 40, 600
 FEWEST_ROWS = 20_000
 
@@ -33,8 +34,9 @@ class Plan:
 
     def seconds(self, training: Training, rows: float) -> float:
         width = len(training.features.levels)
-        width = min(width, MOST_SPARSE_COLUMNS) if training.features.is_sparse else width
-        tree = rows * (ROW_SECONDS + cells_a_row(training) * CELL_SECONDS) + self.leaves * width * LEAF_COLUMN_SECONDS
+        width = min(width, MOST_SPARSE_COLUMNS if training.features.is_sparse else MOST_COLUMNS_A_TREE)
+        cells = min(cells_a_row(training), width)
+        tree = rows * (ROW_SECONDS + cells * CELL_SECONDS) + self.leaves * width * LEAF_COLUMN_SECONDS
         return tree * self.rounds * output_count(len(training.classes))
 
     def trial_seconds(self, trial: Trial) -> float:

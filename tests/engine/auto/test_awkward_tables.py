@@ -9,7 +9,7 @@ from surecut.jobs import Job
 from tests.engine.auto.tables import halves, mixed, training_of, words
 
 
-@pytest.fixture(params=["boosted"])
+@pytest.fixture(params=["auto", "boosted"])
 def algorithm(request):
     return find_algorithm(request.param)
 

@@ -36,6 +36,16 @@ LEAVES = Parameter(
 
 ENTRIES = (
     Algorithm(
+        name="auto",
+        title="Auto",
+        summary="Tries nearest neighbours, boosted trees and more, and blends the best. Usually decides the most rows.",
+        implementation="surecut.classifiers.auto.classifier:Auto",
+        parameters=(),
+        confidences=(CHANCE,),
+        default_repeats=lambda rows: max(1, min(10, round((80_000 / rows) ** 0.5))),
+        takes_sparse=True,
+    ),
+    Algorithm(
         name="boosted",
         title="Boosted trees",
         summary="Hundreds of small decision trees, each correcting those before it. Strong on business tables.",

@@ -1,0 +1,1 @@
+"""Auto: several voters, tuned and blended by their answers out of fold."""

@@ -1,0 +1,49 @@
+"""The support vector machine as a voter, on tables small enough to train it several times."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from surecut.classifiers.auto.voter import Voter
+from surecut.classifiers.base import Training
+from surecut.classifiers.catalog import find_algorithm
+from surecut.data.encoding import MOST_LEVELS
+from surecut.data.features import Features
+from surecut.jobs import Job
+from surecut.state import State
+
+SETTINGS = {"C": 3, "gamma": "scale", "scaling": "standard"}
+MOST_ROWS, MOST_CLASSES, MOST_PAIR_CELLS = 4_000, 30, 1e9
+
+
+@dataclass(frozen=True)
+class Margins(Voter):
+    machine: Any
+
+    usual_weights = (1.5,)
+
+    @staticmethod
+    def suits(training: Training) -> bool:
+        levels = training.features.levels
+        pair_cells = len(training) ** 2 * int(np.clip(levels, 1, MOST_LEVELS).sum())
+        small = len(training) <= MOST_ROWS and len(training.classes) <= MOST_CLASSES and pair_cells <= MOST_PAIR_CELLS
+        return small and not training.features.is_sparse
+
+    @classmethod
+    def fit(cls, training: Training, job: Job) -> Self:
+        machine = find_algorithm("svm").create(SETTINGS)
+        machine.fit(training, job)
+        return cls(machine)
+
+    def signals(self, features: Features, job: Job) -> np.ndarray:
+        return self.machine.class_margins(features, job)[0][np.newaxis]
+
+    def state(self) -> State:
+        return self.machine.state()
+
+    @classmethod
+    def restore(cls, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> Self:
+        machine = find_algorithm("svm").create(SETTINGS)
+        machine.restore(state, levels, classes, training_rows)
+        return cls(machine)

@@ -1,0 +1,148 @@
+"""The nearest rows as a voter. It gives two signals: their vote, and how near each class's nearest row is.
+
+Copies of a training row count as one neighbour with all their votes, so a row with thousands of copies cannot hide
+the other classes around it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from surecut.classifiers.auto.space import Space
+from surecut.classifiers.auto.voter import Voter
+from surecut.classifiers.base import Training
+from surecut.data.features import Features, Matrix
+from surecut.jobs import Job
+from surecut.kernels.arrays import frozen
+from surecut.kernels.pool import for_chunks
+from surecut.search.duplicates import merge_duplicates
+from surecut.search.index import NeighbourIndex
+from surecut.search.sparse_rows import restore_rows, rows_state
+from surecut.state import Damaged, State, checked, checked_array
+
+KS = (1, 3, 7, 15, 31, 63, 127)
+MOST_ROWS, MOST_CELLS = 200_000, 24_000_000  # past these, a sample of the rows is kept
+SOFTENING = 0.05  # of the farthest distance, added to each one, so that an exact match does not silence the rest
+WIDE_VOTES = 0.9  # the wider neighbourhood's say, in neighbours: enough to rank unanimous votes
+
+
+def reach_of(k: int) -> int:
+    """How many neighbours to find: the k that vote, and a wider neighbourhood."""
+    return int(np.clip(4 * k, 31, KS[-1]))
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    """The nearest rows of some queries, nearest first; each array but the last is (queries, neighbours)."""
+
+    labels: np.ndarray
+    copies: np.ndarray
+    distances: np.ndarray
+    class_shares: np.ndarray
+
+    def softened(self, k: int) -> np.ndarray:
+        """The distances within the reach of k, as shares of the farthest."""
+        near = self.distances[:, : reach_of(k)]
+        return near / np.maximum(near[:, -1:], 1e-300) + SOFTENING
+
+    def weights(self, k: int) -> np.ndarray:
+        return self.copies[:, : reach_of(k)] / self.softened(k)
+
+    def chances(self, k: int) -> np.ndarray:
+        weights = self.weights(k)
+        reach = weights.shape[1]
+        wide = (self._shares(weights) * reach + self.class_shares) / (reach + 1)
+        return (self._shares(weights[:, :k]) * k + wide * WIDE_VOTES) / (k + WIDE_VOTES)
+
+    def signals(self, k: int) -> np.ndarray:
+        softened = self.softened(k)
+        nearest = np.full((len(softened), len(self.class_shares)), 1 + SOFTENING)
+        np.minimum.at(nearest.ravel(), self._cells(softened.shape[1]), softened.ravel())
+        return np.log([self.chances(k), 1 / nearest])
+
+    def _cells(self, neighbours: int) -> np.ndarray:
+        """Each neighbour's place in a flat table of queries by classes."""
+        return (np.arange(len(self.labels))[:, None] * len(self.class_shares) + self.labels[:, :neighbours]).ravel()
+
+    def _shares(self, weights: np.ndarray) -> np.ndarray:
+        shape = len(weights), len(self.class_shares)
+        votes = np.bincount(self._cells(weights.shape[1]), weights.ravel(), shape[0] * shape[1]).reshape(shape)
+        return votes / votes.sum(axis=1, keepdims=True)
+
+
+@dataclass
+class Neighbours(Voter):
+    space: Space
+    k: int
+    rows: Matrix
+    positions: np.ndarray  # int64: each row's place in the Training
+    labels: np.ndarray
+    copies: np.ndarray  # int32
+    class_count: int
+    _index: NeighbourIndex | None = None  # built for the first search
+
+    usual_weights = (1.0, 0.0)
+
+    @classmethod
+    def fit(cls, training: Training, job: Job, *, space: Space, k: int, seed: int) -> Self:
+        most = MOST_ROWS if training.features.is_sparse else min(MOST_ROWS, MOST_CELLS // len(space.weights))
+        # In random order, as a tie for the last place goes to the earlier row and tables are often sorted by class.
+        positions = np.random.default_rng(seed).choice(len(training), min(most, len(training)), replace=False)
+        rows = space.transform(training.features.take(positions), job)
+        copies = np.ones(len(positions), np.int32)
+        if not training.features.is_sparse:
+            merged = merge_duplicates(frozen(rows), frozen(training.labels[positions], np.int32), job)
+            if len(merged.distinct) < len(positions):
+                rows, positions, copies = (
+                    rows[merged.distinct],
+                    positions[merged.distinct],
+                    merged.counts[merged.distinct],
+                )
+        return cls(space, k, rows, positions, training.labels[positions], copies, len(training.classes))
+
+    def search(self, features: Features, reach: int, job: Job) -> tuple[np.ndarray, np.ndarray]:
+        self._index = self._index or NeighbourIndex(self.rows, job=job)
+        return self._index.neighbours(self.space.transform(features, job), reach, job)
+
+    def neighbourhoods(self, nearest: np.ndarray, distances: np.ndarray) -> Neighbourhoods:
+        return Neighbourhoods(self.labels[nearest], self.copies[nearest], distances, self._class_shares)
+
+    @cached_property
+    def _class_shares(self) -> np.ndarray:
+        sizes = np.bincount(self.labels, self.copies, self.class_count) + 0.5
+        return sizes / sizes.sum()
+
+    def signals(self, features: Features, job: Job) -> np.ndarray:
+        nearest, distances = self.search(features, reach_of(self.k), job)
+        signals = np.empty((2, len(features), self.class_count))
+
+        def work(start: int, stop: int) -> None:
+            signals[:, start:stop] = self.neighbourhoods(nearest[start:stop], distances[start:stop]).signals(self.k)
+
+        for_chunks(work, len(features), job, 512)
+        return signals
+
+    def voting_rows(self, features: Features, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each row, its k neighbours' places in the Training, their distances and their shares of the vote."""
+        nearest, distances = self.search(features, reach_of(self.k), job)
+        weights = self.neighbourhoods(nearest, distances).weights(self.k)[:, : self.k]
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        return self.positions[nearest[:, : self.k]], distances[:, : self.k], shares
+
+    def state(self) -> State:
+        arrays = {"positions": self.positions, "labels": self.labels, "copies": self.copies}
+        return {"space": self.space.state(), "k": self.k, "rows": rows_state(self.rows), **arrays}
+
+    @classmethod
+    def restore(cls, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> Self:
+        space = Space.restore(checked(state, "space", dict), levels)
+        rows = restore_rows(checked(state, "rows", dict), len(space.weights))
+        k, shape = checked(state, "k", int), rows.shape[:1]
+        if not 1 <= k <= KS[-1] or not shape[0]:
+            raise Damaged("neighbours")
+        positions = checked_array(state, "positions", np.int64, shape, within=(0, training_rows - 1))
+        labels = checked_array(state, "labels", np.int32, shape, within=(0, len(classes) - 1))
+        copies = checked_array(state, "copies", np.int32, shape, within=(1, training_rows))
+        return cls(space, k, rows, positions, labels, copies, len(classes))

@@ -1,0 +1,53 @@
+"""The space in which Auto measures distances: a scaling, and a weight for each column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surecut.data.encoding import Encoder
+from surecut.data.features import Features, Matrix
+from surecut.jobs import Job
+from surecut.search.cosine import unit_rows
+from surecut.state import State, checked, checked_array
+
+# Sparse rows are usually counts of words: damp large counts, favour rare columns, and compare directions.
+TF_IDF = "tf-idf"
+DENSE_SCALINGS = ("standard", "robust", "rank")
+SPARSE_SCALINGS = (TF_IDF, "standard")
+
+
+@dataclass(frozen=True)
+class Space:
+    encoder: Encoder
+    weights: np.ndarray  # of each encoded column
+    is_tf_idf: bool
+
+    @classmethod
+    def fit(cls, features: Features, scaling: str, weights: np.ndarray | None, job: Job) -> "Space":
+        """`weights` has one entry, from 0 to 1, for each Features column."""
+        encoder = Encoder.fit(features, "none" if scaling == TF_IDF else scaling, job=job)
+        weights = np.ones(len(encoder.sources)) if weights is None else weights[encoder.sources]
+        if scaling == TF_IDF:
+            rows_with = np.bincount(features.values().indices, minlength=len(weights))
+            rarity = 1 + np.log((1 + len(features)) / (1 + rows_with))
+            weights = weights * rarity / rarity.max()
+        return cls(encoder, weights, scaling == TF_IDF)
+
+    def transform(self, features: Features, job: Job) -> Matrix:
+        rows = self.encoder.transform(features, job)
+        if not features.is_sparse:
+            rows *= self.weights
+            return rows
+        if self.is_tf_idf:
+            rows.data = np.arcsinh(rows.data)
+        rows.data *= self.weights[rows.indices]
+        return unit_rows(rows) if self.is_tf_idf else rows
+
+    def state(self) -> State:
+        return {"encoder": self.encoder.state(), "weights": self.weights, "is_tf_idf": self.is_tf_idf}
+
+    @classmethod
+    def restore(cls, state: State, levels: np.ndarray) -> "Space":
+        encoder = Encoder.restore(checked(state, "encoder", dict), levels)
+        weights = checked_array(state, "weights", np.float64, encoder.sources.shape, within=(0, 1))
+        return cls(encoder, weights, checked(state, "is_tf_idf", bool))

@@ -1,0 +1,172 @@
+"""Auto's search. Every choice is made from answers out of fold, on the training rows alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from surecut.aurc import aurc
+from surecut.classifiers.auto.blend import Blend, best_blend
+from surecut.classifiers.auto.choices import (
+    BLEND,
+    LINEAR,
+    NEIGHBOURS,
+    RANDOM_TREES,
+    SVM,
+    TITLES,
+    TREES,
+    VOTERS,
+    Choices,
+    NeighbourChoice,
+    log_prior_of,
+)
+from surecut.classifiers.auto.linear import Linear
+from surecut.classifiers.auto.margins import Margins
+from surecut.classifiers.auto.neighbours import KS, Neighbours
+from surecut.classifiers.auto.space import DENSE_SCALINGS, SPARSE_SCALINGS
+from surecut.classifiers.auto.trees import Trees
+from surecut.classifiers.auto.voter import Recipe
+from surecut.classifiers.background import in_background, side_by_side
+from surecut.classifiers.base import Candidate, Training
+from surecut.classifiers.boosted_growing import try_plan
+from surecut.classifiers.boosted_plan import TRIAL_SECONDS, Plan
+from surecut.classifiers.trial import Trial
+from surecut.jobs import Job
+
+PROBE_ROWS = 6_000  # answered for each way of measuring distance
+WEIGHTINGS = {"mild": 0.25, "strong": 0.5}  # powers of each column's use to the trees
+ROUNDS_FOR_RANDOM_CUTS = 150  # they learn slowly, and are no help when fewer rounds can be afforded
+STEPS = 10  # about how many candidates there are, for the progress bar
+
+
+@dataclass(frozen=True)
+class _Tried:
+    recipe: Recipe
+    signals: np.ndarray  # of every trial row, out of fold
+    alone: Blend
+
+
+class Tuning:
+    """Run through `candidates`, then read `choices` and `logs`."""
+
+    def __init__(self, training: Training, seed: int, job: Job) -> None:
+        self._training, self._seed, self._job = training, seed, job
+        self.trial = Trial.of(training, seed)
+        self._labels = self.trial.training.labels
+        self._fair = self.trial.fair_rows()
+        self._log_prior = log_prior_of(training)
+        self._scalings = SPARSE_SCALINGS if training.features.is_sparse else DENSE_SCALINGS
+        self._tried: dict[str, _Tried] = {}
+        self._aurcs: dict[str, float] = {}
+        self._gains: np.ndarray | None = None
+        self._best_aurc, self._step = np.inf, 0
+        self._neighbours = NeighbourChoice(self._scalings[0], k=3)
+        self.choices = Choices(self._neighbours, {}, Blend({NEIGHBOURS: np.array(Neighbours.usual_weights)}))
+        self.logs: np.ndarray | None = None  # the blend's log chances for the trial rows
+
+    def candidates(self) -> Iterator[Candidate]:
+        if not self.trial.can_split:
+            return
+        finished = True
+        for candidate in self._search():
+            yield candidate
+            if self._job.finishing_early:
+                finished = False
+                break
+        self._try_voter(NEIGHBOURS, partial(self._neighbours.fit, seed=self._seed))
+        yield self._blend(finished)
+
+    def _search(self) -> Iterator[Candidate]:
+        """The quickest first, so that a curve appears at once; then the most useful."""
+        for scaling in self._scalings:
+            yield self._try_neighbours(NeighbourChoice(scaling))
+        if Linear.suits(self._training):
+            yield self._try_voter(LINEAR, Linear.fit)
+        plan = Plan.for_trial(self.trial)
+        if plan.trial_seconds(self.trial) <= 2 * TRIAL_SECONDS:
+            yield self._try_trees(TREES, plan)
+        if self._gains is not None and self._gains.any() and not self._training.features.is_sparse:
+            for weighting, power in WEIGHTINGS.items():
+                weights = (self._gains / self._gains.max()) ** power
+                yield self._try_neighbours(NeighbourChoice(self._neighbours.scaling, weighting, weights))
+        if Margins.suits(self._training):
+            yield self._try_voter(SVM, Margins.fit)
+        plan = Plan.for_trial(self.trial, random_cuts=True)
+        if plan.rounds >= ROUNDS_FOR_RANDOM_CUTS:
+            yield self._try_trees(RANDOM_TREES, plan)
+
+    def _announce(self, what: str) -> str:
+        status = f"Trying {what}"
+        self._job.report(status, min(self._step / STEPS, 0.9))
+        self._step += 1
+        return status
+
+    def _try_neighbours(self, choice: NeighbourChoice) -> Candidate:
+        """One search for each fold serves every k."""
+        self._announce(f"neighbours with {choice.scaling} scaling")
+        training, job = self.trial.training, self._job
+        space = choice.space(training, job)
+        ks = [k for k in KS if k == 1 or k <= len(training) / 4]
+        stride = -(-len(training) // PROBE_ROWS)
+
+        def answer(split: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+            voter = Neighbours.fit(training.take(split[0]), job, space=space, k=ks[-1], seed=self._seed)
+            asked = training.take(split[1][::stride])
+            found = voter.neighbourhoods(*voter.search(asked.features, KS[-1], job))
+            chances = (found.chances(k) for k in ks)
+            answers = [(each.max(axis=1), each.argmax(axis=1) == asked.labels) for each in chances]
+            return np.array([top for top, _ in answers]), np.array([right for _, right in answers])
+
+        confidences, correct = map(np.hstack, zip(*side_by_side(answer, self.trial.splits(), job), strict=True))
+        scores = [aurc(confidence, ~right) for confidence, right in zip(confidences, correct, strict=True)]
+        best = int(np.argmin(scores))
+        choice = replace(choice, k=ks[best])
+        if scores[best] < self._best_aurc:
+            self._best_aurc, self._neighbours = scores[best], choice
+        return Candidate(choice.words(), confidences[best], correct[best])
+
+    def _try_trees(self, name: str, plan: Plan) -> Candidate:
+        tried = try_plan(self.trial, plan, self._seed, self._job, self._announce(TITLES[name].lower()))
+        if name == TREES:
+            self._gains = tried.gains
+        recipe = partial(Trees.fit, plan=tried.plan.scaled_up(self.trial, self._training), seed=self._seed)
+        return self._keep(name, recipe, Trees.signals_from(tried.scores))
+
+    def _try_voter(self, name: str, recipe: Recipe) -> Candidate:
+        self._announce(TITLES[name].lower())
+        training, job = self.trial.training, self._job
+        signals = np.empty((len(VOTERS[name].usual_weights), len(training), len(training.classes)))
+
+        def answer(split: tuple[np.ndarray, np.ndarray]) -> None:
+            learn, ask = split
+            signals[:, ask] = recipe(training.take(learn), job).signals(training.features.take(ask), job)
+
+        side_by_side(answer, self.trial.splits(), job)
+        return self._keep(name, recipe, signals)
+
+    def _keep(self, name: str, recipe: Recipe, signals: np.ndarray) -> Candidate:
+        usual = Blend({name: np.array(VOTERS[name].usual_weights)})
+        fair = {name: signals[:, self._fair]}, self._labels[self._fair], self._log_prior, self._job
+        alone = in_background(lambda: usual.improved(*fair), self._job)
+        self._tried[name] = _Tried(recipe, signals, alone)
+        return self._candidate(name, alone.logs({name: signals}, self._log_prior))
+
+    def _candidate(self, name: str, logs: np.ndarray) -> Candidate:
+        candidate = Candidate(TITLES[name], np.exp(logs.max(axis=1)), logs.argmax(axis=1) == self._labels)
+        self._aurcs[name] = aurc(candidate.confidence, ~candidate.correct)
+        return candidate
+
+    def _blend(self, finished: bool) -> Candidate:
+        self._announce("blends")
+        tried = {name: self._tried[name] for name in VOTERS if name in self._tried}
+        signals = {name: each.signals for name, each in tried.items()}
+        fair = {name: each[:, self._fair] for name, each in signals.items()}, self._labels[self._fair]
+        alone = [each.alone for each in tried.values()]
+        blend = in_background(lambda: best_blend(alone, *fair, self._log_prior, self._job), self._job)
+        self.logs = blend.logs(signals, self._log_prior)
+        candidate = self._candidate(BLEND, self.logs)
+        recipes = {name: tried[name].recipe for name in blend.weights if name != NEIGHBOURS}
+        sample = len(self.trial) if self.trial.is_sample else 0
+        self.choices = Choices(self._neighbours, recipes, blend, blend.shares(signals), self._aurcs, sample, finished)
+        return candidate
