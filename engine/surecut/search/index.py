@@ -158,14 +158,12 @@ class NeighbourIndex:
         return self.tree(job, tree_pays_off(len(self.merged.distinct), self.rows.shape[1], self._asked))
 
     def _candidates(self, queries: Any, k: int, job: Job) -> Iterator[tuple[int, Candidates]]:
-        count, step = queries.shape[0], 1 + _MOST_LISTED // (k + 8)
-        searcher = self._sparse_search(job) if self.is_sparse else self._tree_for(count, job)
-        for first in range(0, count, step):
-            part = queries if step >= count else queries[first : first + step]
-            if self.is_sparse:
-                yield first, searcher.candidates(part, k, job)
-            else:
-                yield first, list_by_kns1(searcher, part, self._ballot(k, False), job)
+        if self.is_sparse:
+            yield from self._sparse_search(job).batches(queries, k, job)
+            return
+        step, tree = 1 + _MOST_LISTED // (k + 8), self._tree_for(len(queries), job)
+        for first in range(0, len(queries), step):
+            yield first, list_by_kns1(tree, queries[first : first + step], self._ballot(k, False), job)
 
     def _sparse_search(self, job: Job) -> Any:
         from surecut.search.sparse import SparseSearch

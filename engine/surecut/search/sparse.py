@@ -1,6 +1,7 @@
 """Exact nearest neighbours among sparse rows, which are never made dense. `kernels.sparse` has the method."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,13 @@ import numpy as np
 from surecut.jobs import Job
 from surecut.kernels import sparse
 from surecut.kernels.arrays import aligned
-from surecut.kernels.pool import for_chunks, thread_count
-from surecut.kernels.rows import as_rows
+from surecut.kernels.pool import for_chunks
+from surecut.kernels.rows import Rows, as_rows
 from surecut.kernels.sparse import BLOCK, LARGEST, RARE, Index, Scratch
 from surecut.search.candidates import Candidates
 from surecut.search.sparse_rows import canonical
 
-MOST_CANDIDATES = 1 << 24
+MOST_CANDIDATES = 1 << 22  # in a batch, give or take a group of queries for each thread
 MOST_COMMON = 256  # columns kept as vectors, if one row in...
 COMMON_SHARE = 16  # ...this many has them
 STEP_ENTRIES = 1 << 21  # indexed between two checks for Cancel
@@ -25,38 +26,50 @@ class SparseSearch:
     def __init__(self, rows: Any, job: Job | None = None) -> None:
         self._matrix = canonical(rows)
         self._index = _build_index(self._matrix, job)
-        # Ask for no more queries at once: every row may tie at the k-th distance of each.
-        self.batch_size = max(MOST_CANDIDATES // rows.shape[0], 2 * thread_count())
 
-    def candidates(self, queries: Any, k: int, job: Job | None = None) -> Candidates:
+    def batches(self, queries: Any, k: int, job: Job | None = None) -> Iterator[tuple[int, Candidates]]:
+        """The first query and the candidates of each batch. Batches end early where many rows tie."""
+        asked, first = as_rows(canonical(queries)), 0
+        while first < queries.shape[0]:
+            found = self._candidates(asked, first, min(queries.shape[0] - first, MOST_CANDIDATES // k + 1), k, job)
+            yield first, found
+            first += len(found.sizes)
+
+    def _candidates(self, asked: Rows, first: int, count: int, k: int, job: Job | None) -> Candidates:
         """Its count of distances takes the index's products as so many whole distances between average rows."""
-        asked, training, index = as_rows(canonical(queries)), as_rows(self._matrix), self._index
-        if asked.width != training.width:
-            raise ValueError(f"The queries have {asked.width} columns, and the training rows {training.width}.")
-        count, height = queries.shape[0], len(index.norms)
-        group = max(1, min(max(GROUP_SCORES // height, 32), 256, 16 * GROUP_SCORES // height, count))
-        sizes = np.empty(count, np.int64)
-        found: dict[int, np.ndarray] = {-1: np.empty(0, np.int32)}
-        products = []
-
-        def filter_rows(start: int, stop: int) -> None:
-            scratch = _scratch(index, group, k)
-            for first in range(start, stop, group):
-                some = sizes[first : min(first + group, stop)]
-                products.append(sparse.find_candidates(asked, first, index, scratch, some))
-                found[first] = scratch.found[: some.sum()].copy()
-
-        for_chunks(filter_rows, count, job, group)
-        rows = np.concatenate([found.pop(first) for first in sorted(found)])
-        owners, squared = np.repeat(np.arange(count, dtype=np.int32), sizes), np.empty(len(rows))
+        rows, sizes, products = self._filter(asked, first, count, k, job)
+        training, height = as_rows(self._matrix), self._matrix.shape[0]
+        owners, squared = np.repeat(np.arange(first, first + len(sizes), dtype=np.int32), sizes), np.empty(len(rows))
 
         def measure(start: int, stop: int) -> None:
             sparse.measure(asked, owners[start:stop], training, rows[start:stop], squared[start:stop])
 
-        entries = 1 + len(training.values) / self._matrix.shape[0] + len(asked.values) / max(count, 1)
+        entries = 1 + len(training.values) / height + len(asked.values) / (len(asked.starts) - 1)
         for_chunks(measure, len(rows), job, math.ceil(100_000 / entries))
-        distances = min(len(rows) + round(sum(products) / entries), count * self._matrix.shape[0])
+        distances = min(len(rows) + round(products / entries), len(sizes) * height)
         return Candidates(np.cumsum(sizes) - sizes, sizes, rows, squared, distances)
+
+    def _filter(self, asked: Rows, first: int, count: int, k: int, job: Job | None) -> tuple[Any, np.ndarray, int]:
+        """For as many of the queries as there is room for: their candidates, how many each has, the products taken."""
+        index, height = self._index, len(self._index.norms)
+        group = max(1, min(max(GROUP_SCORES // height, 32), 256, 16 * GROUP_SCORES // height, count))
+        sizes, products, listed = np.empty(count, np.int64), [], 0
+        found: dict[int, np.ndarray] = {}
+
+        def work(start: int, stop: int) -> None:
+            nonlocal listed
+            scratch = _scratch(index, group, k)
+            for at in range(start, stop, group):
+                if at and listed > MOST_CANDIDATES:
+                    return
+                some = sizes[at : min(at + group, stop)]
+                products.append(sparse.find_candidates(asked, first + at, index, scratch, some))
+                found[at] = scratch.found[: some.sum()].copy()
+                listed += len(found[at])
+
+        for_chunks(work, count, job, group)
+        done = next((at for at in range(0, count, group) if at not in found), count)
+        return np.concatenate([found[at] for at in range(0, done, group)]), sizes[:done], sum(products)
 
 
 def _scratch(index: Index, group: int, k: int) -> Scratch:

@@ -41,20 +41,23 @@ def problems(draw):
     return rows[:count], rows[count:], min(count, draw(st.sampled_from([1, 2, 9, 101])))
 
 
-def assert_exact(found, rows, queries, k):
-    for query, squared in enumerate(oracle_squared(rows, queries)):
-        part = slice(found.starts[query], found.starts[query] + found.sizes[query])
+def assert_exact(rows, queries, k):
+    batches = list(SparseSearch(rows).batches(queries, k))
+    places = [(found, query - first) for first, found in batches for query in range(first, first + len(found.sizes))]
+    for (found, place), squared in zip(places, oracle_squared(rows.toarray(), queries.toarray()), strict=True):
+        part = slice(found.starts[place], found.starts[place] + found.sizes[place])
         listed = found.rows[part]
         assert len(set(listed)) == len(listed)
         assert set(listed) >= set(np.flatnonzero(squared <= np.sort(squared)[k - 1]))
         np.testing.assert_array_equal(found.squared[part], squared[listed])
+    return [found for _, found in batches]
 
 
 @settings(max_examples=200)
 @given(problems())
 def test_candidates_hold_every_row_within_the_kth_distance(problem):
     rows, queries, k = problem
-    assert_exact(SparseSearch(csr_array(rows)).candidates(csr_array(queries), k), rows, queries, k)
+    assert_exact(csr_array(rows), csr_array(queries), k)
 
 
 @given(problems(), st.booleans())
@@ -71,27 +74,36 @@ def test_small_steps_and_groups_change_nothing(monkeypatch):
     monkeypatch.setattr(sparse, "STEP_ENTRIES", 100)
     monkeypatch.setattr(sparse, "GROUP_SCORES", 64)
     rows = random_array((400, 50), density=0.06, format="csr", rng=1)
-    assert_exact(SparseSearch(rows[:300]).candidates(rows[300:], 5), rows[:300].toarray(), rows[300:].toarray(), 5)
+    assert_exact(rows[:300], rows[300:], 5)
+
+
+def test_queries_that_tie_with_every_row_are_listed_a_few_at_a_time(monkeypatch):
+    monkeypatch.setattr(sparse, "MOST_CANDIDATES", 10_000)
+    monkeypatch.setattr(sparse, "GROUP_SCORES", 64)
+    monkeypatch.setenv("SURECUT_THREADS", "2")
+    rows = csr_array(np.eye(400))
+    sizes = [len(found.rows) for found in assert_exact(rows[:200], rows[200:], 1)]
+    assert sum(sizes) == 200 * 200
+    assert max(sizes) < 13_000
 
 
 def test_unsorted_repeated_and_stored_zero_entries_are_read_without_changing_them():
     rows = csr_array(([1.0, 2, 3, 0, 4], [2, 0, 2, 1, 1], [0, 3, 4, 5]), shape=(3, 3))
-    found = SparseSearch(rows).candidates(rows, 3)
+    assert_exact(rows, rows, 3)
     assert rows.indices.tolist() == [2, 0, 2, 1, 1]
-    assert_exact(found, rows.toarray(), rows.toarray(), 3)
 
 
 def test_the_filter_leaves_few_rows_even_beside_a_time_stamp():
     rows = random_array((2100, 300), density=0.03, rng=2).toarray()
     rows[:, 7] = 1.7e9 + np.arange(2100) % 3
-    found = SparseSearch(csr_array(rows[:2000])).candidates(csr_array(rows[2000:]), 5)
+    (found,) = assert_exact(csr_array(rows[:2000]), csr_array(rows[2000:]), 5)
     assert found.sizes.mean() < 6
     assert found.sizes.sum() < found.distances < 100 * 2000 / 3
 
 
 def test_a_million_columns_are_never_made_dense():
     rows = random_array((3000, 1_000_000), density=3e-5, format="csr", rng=3)
-    SparseSearch(rows[:2]).candidates(rows[:2], 1)
+    NeighbourIndex(rows[:2]).neighbours(rows[:2], 1)
     tracemalloc.start()
     nearest, distances = NeighbourIndex(rows).neighbours(rows[:500], 3)
     peak = tracemalloc.get_traced_memory()[1]
@@ -105,6 +117,6 @@ def test_cancel_stops_building_and_searching():
     rows, job = random_array((50, 9), density=0.3, format="csr", rng=4), Job()
     search = SparseSearch(rows, job)
     job.cancel()
-    for work in (lambda: SparseSearch(rows, job), lambda: search.candidates(rows, 1, job)):
+    for work in (lambda: SparseSearch(rows, job), lambda: next(search.batches(rows, 1, job))):
         with pytest.raises(Cancelled):
             work()
