@@ -80,6 +80,7 @@ class Task:
 
 class Tasks(QObject):
     changed = Signal()  # a task began, moved on or ended
+    ended = Signal(Task)  # after its callbacks, however it ended
     _returned = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -146,6 +147,7 @@ class Tasks(QObject):
                     task.finished = True
                     self.changed.emit()
                     task._deliver()
+                    self.ended.emit(task)
         finally:
             if self.idle:
                 self._timer.stop()

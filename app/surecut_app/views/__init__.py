@@ -1,1 +1,1 @@
-"""One file a panel. Views show the state and emit signals; they start no work of their own."""
+"""One file a panel."""

@@ -1,0 +1,97 @@
+"""A run, finished or under way, and what a target or a threshold makes of it."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from surecut.data.table import Table
+from surecut.evaluation.answers import Tally
+from surecut.evaluation.promise import Promise
+from surecut.evaluation.result import RunResult, Snapshot
+from surecut.evaluation.spec import RunSpec
+from surecut.model.explain import Explainer
+from surecut.model.mistakes import Mistake
+
+REMEMBERED_PROMISES = 8
+
+
+@dataclass(frozen=True)
+class Aim:
+    target: float | None = 0.9
+    per_class: bool = False
+
+
+def run_name(number: int, spec: RunSpec) -> str:
+    return f"{number}. {spec.entry.title}" + (f" ({label})" if (label := spec.settings_label()) else "")
+
+
+@dataclass(eq=False)
+class LiveRun:
+    number: int
+    spec: RunSpec
+    snapshot: Snapshot | None = None
+    stopped: bool = False  # cancelled, though its thread may not have ended yet
+
+
+@dataclass(eq=False)
+class Run:
+    number: int
+    result: RunResult
+    table: Table  # as it was for this run
+    test_table: Table | None = None
+    overlaid: bool = False
+    mistakes: tuple[Mistake, ...] | None = None
+    _promises: dict[tuple[Aim, str], Promise] = field(default_factory=dict)
+
+    @property
+    def spec(self) -> RunSpec:
+        return self.result.spec
+
+    @property
+    def tested_table(self) -> Table:
+        return self.test_table or self.table
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.table, self.result, self.test_table)
+
+    def known_promise(self, aim: Aim, confidence: str) -> Promise | None:
+        return self._promises.get((aim, confidence))
+
+    def promise(self, aim: Aim, confidence: str) -> Promise | None:
+        """Sorts the rows, so it belongs on a worker."""
+        if aim.target is None:
+            return None
+        promise = self.known_promise(aim, confidence) or self.result.promise(aim.target, aim.per_class, confidence)
+        self._promises = dict(list(self._promises.items())[-REMEMBERED_PROMISES:]) | {(aim, confidence): promise}
+        return promise
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What the window shows of a run, and so what scoring and exports use."""
+
+    run: Run
+    confidence: str
+    aim: Aim
+    certified: Promise | None  # or its refusal; None without a target, and until it has been worked out
+    hand_set: float | None
+
+    @cached_property
+    def promise(self) -> Promise | None:
+        return self.certified if self.hand_set is None else self.run.result.hand_set(self.hand_set, self.confidence)
+
+    @property
+    def thresholds(self) -> tuple[float, ...]:
+        return self.promise.thresholds if self.promise else (-math.inf,) * len(self.run.result.classes)
+
+    @cached_property
+    def tally(self) -> Tally:
+        """Of the tested rows."""
+        if self.promise and not self.promise.promised:
+            return self.promise.tally
+        return self.run.result.tally(self.thresholds, self.confidence)
+
+    def settled_promise(self) -> Promise | None:
+        """For a worker: never one that is still being worked out."""
+        return self.run.promise(self.aim, self.confidence) if self.hand_set is None else self.promise

@@ -1,0 +1,74 @@
+"""What the next run will do, as it stands in the form."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM
+from surecut.classifiers.catalog.entry import Parameter
+from surecut.data.table import Table
+from surecut.errors import SurecutError
+from surecut.evaluation.spec import NUMBERS, PROTOCOLS, RunSpec
+
+AUTOMATIC = "automatic"
+ROW_ORDER = "(row order)"
+LISTED_COLUMNS = 5000  # a sparse table may have a million
+
+
+@dataclass
+class Setup:
+    """Values are as typed. They are checked when a run is made of them."""
+
+    algorithm: str = DEFAULT_ALGORITHM
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # for each algorithm
+    protocol: str = "random"
+    numbers: dict[str, Any] = field(default_factory=dict)  # the protocols' fields
+
+    @classmethod
+    def restored(cls, saved: Any) -> "Setup":
+        """Only what is valid comes back from a project."""
+        setup = cls()
+        try:
+            stored = cls(**saved)
+            setup.algorithm, setup.protocol = ALGORITHMS[stored.algorithm].name, PROTOCOLS[stored.protocol].name
+            setup.settings = {name: ALGORITHMS[name].settings(values) for name, values in stored.settings.items()}
+            setup.numbers = {
+                name: value if name not in NUMBERS or value == AUTOMATIC else NUMBERS[name].parse(value)
+                for name, value in stored.numbers.items()
+            }
+        except (TypeError, KeyError, AttributeError, SurecutError):
+            pass
+        return setup
+
+    def spec(self, target: float | None, per_class: bool, algorithm: str | None = None) -> RunSpec:
+        algorithm = algorithm or self.algorithm
+        numbers = {name: self.numbers[name] for name in self._fields() if name in self.numbers}
+        numbers = {name: value for name, value in numbers.items() if value not in (AUTOMATIC, ROW_ORDER)}
+        settings = self.settings.get(algorithm, {})
+        return RunSpec(algorithm, settings, self.protocol, target=target, per_class=per_class, **numbers)
+
+    def specs_for_all(self, table: Table, target: float | None, per_class: bool) -> list[RunSpec]:
+        """On the same splits: unless a number is set, as many as the slowest algorithm would make."""
+        entries = [entry for entry in ALGORITHMS.values() if entry.takes_sparse or not table.grid.sparse]
+        specs = [self.spec(target, per_class, entry.name) for entry in entries]
+        if self.protocol != "random" or specs[0].repeats:
+            return specs
+        repeats = min(entry.default_repeats(table.row_count) for entry in entries)
+        return [replace(spec, repeats=repeats) for spec in specs]
+
+    def protocol_parameters(self, table: Table) -> list[Parameter]:
+        orders = (ROW_ORDER, *(c.name for c in table.columns[-LISTED_COLUMNS:] if c.type in ("date", "number")))
+        special = {
+            "repeats": replace(NUMBERS["repeats"], default=AUTOMATIC, choices=(AUTOMATIC,)),
+            "order_by": Parameter("order_by", "Order by", "The column that tells time.", "choice", ROW_ORDER, orders),
+        }
+        return [(NUMBERS | special)[name] for name in self._fields()]
+
+    def forget_classes(self) -> None:
+        """They belong to one label column."""
+        for name, values in self.settings.items():
+            for parameter in ALGORITHMS[name].parameters:
+                if parameter.kind == "class":
+                    values.pop(parameter.name, None)
+
+    def _fields(self) -> tuple[str, ...]:
+        return *PROTOCOLS[self.protocol].fields, "calibration_share", "seed"

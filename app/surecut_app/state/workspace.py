@@ -1,0 +1,226 @@
+"""The open project. Views listen to its events, and every change goes through its methods."""
+
+import math
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from surecut.data.table import Table
+from surecut.evaluation.curves import Curve
+from surecut.evaluation.result import Snapshot
+from surecut.evaluation.spec import RunSpec
+from surecut.model.project import Project, SavedRun
+from surecut_app.state.events import Event
+from surecut_app.state.runs import Aim, LiveRun, Outcome, Run
+from surecut_app.state.setup import Setup
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.data_changed = Event()  # the table, the test file or the whole setup
+        self.runs_changed = Event()  # the runs, which is shown, by which confidence, or the target
+        self.curves_changed = Event()  # those, or a snapshot
+        self.threshold_changed = Event()  # any of those, or the threshold
+        self.edited = Event()  # anything that a project holds, or whether it is saved
+        self.setup, self.aim = Setup(), Aim()
+        self._clear()
+
+    def _clear(self) -> None:
+        self.table: Table | None = None
+        self.test_table: Table | None = None
+        self.path: Path | None = None
+        self.runs: list[Run] = []
+        self.live: LiveRun | None = None
+        self.current: Run | None = None  # None while the live run is watched
+        self.outcome: Outcome | None = None
+        self.hand_set: float | None = None
+        self.all_confidences = False
+        self._confidence: str | None = None
+        self.revision = self._saved_revision = 0
+
+    # Data
+
+    def start_with(self, table: Table | None) -> None:
+        self._clear()
+        self.table = table
+        self.setup.forget_classes()
+        self.setup.numbers.pop("order_by", None)
+        self.data_changed.emit()
+        self._show(None)
+
+    def edit_table(self, table: Table) -> None:
+        """Earlier runs keep the table as it was."""
+        if self.table and table.label != self.table.label:
+            self.setup.forget_classes()
+        self.table = table
+        self.data_changed.emit()
+        self.touch()
+
+    def set_test_table(self, table: Table) -> None:
+        self.test_table = table
+        self.data_changed.emit()
+        self.touch()
+
+    # Runs
+
+    def begin_run(self, spec: RunSpec) -> LiveRun:
+        self.live = LiveRun(max((run.number for run in self.runs), default=0) + 1, spec)
+        self._show(None)
+        return self.live
+
+    def advance_run(self, snapshot: Snapshot) -> None:
+        if self.live:
+            self.live.snapshot = snapshot
+            if self.current is None:
+                self.curves_changed.emit()
+                self.threshold_changed.emit()
+
+    def stop_run(self) -> None:
+        if self.live:
+            self.live.stopped = True
+            self.refresh()
+
+    def end_run(self, run: Run | None) -> None:
+        self.live = None
+        self.runs += [run] if run else []
+        if self.current:
+            self.refresh()
+        else:
+            self._show(self.runs[-1] if self.runs else None)
+
+    def remove_runs(self, runs: list[Run]) -> None:
+        self.runs = [run for run in self.runs if run not in runs]
+        if self.current in runs:
+            self._show(self.runs[-1] if self.runs else None)
+        else:
+            self.refresh()
+
+    def select(self, run: Run | None) -> None:
+        if run is not self.current:
+            self._show(run)
+
+    def overlay(self, run: Run, overlaid: bool) -> None:
+        run.overlaid = overlaid
+        self.refresh()
+
+    def _show(self, run: Run | None) -> None:
+        self.current, self.hand_set = run, None
+        self.refresh()
+
+    # What is made of the run that is shown
+
+    @property
+    def shown(self) -> Run | LiveRun | None:
+        return self.current or self.live
+
+    def confidence_of(self, run: Run | LiveRun) -> str:
+        names = [confidence.name for confidence in run.spec.entry.confidences]
+        return self._confidence if self._confidence and self._confidence in names else names[0]
+
+    @property
+    def curve(self) -> Curve | None:
+        if self.current:
+            return self.current.result.curve(self.confidence_of(self.current))
+        return self.live.snapshot.curves.get(self.confidence_of(self.live)) if self.live and self.live.snapshot else None
+
+    def set_confidence(self, name: str) -> None:
+        self._confidence = name
+        self._show(self.current)
+
+    def show_all_confidences(self, wanted: bool) -> None:
+        self.all_confidences = wanted
+        self.refresh()
+
+    def set_aim(self, aim: Aim) -> None:
+        if aim != self.aim:
+            self.aim = aim
+            self._show(self.current)
+
+    def set_threshold(self, threshold: float | None) -> None:
+        """None goes back to the promise."""
+        if threshold != self.hand_set and self.shown:
+            self.hand_set = threshold
+            self._decide()
+            self.threshold_changed.emit()
+            self.touch()
+
+    def runs_without_promise(self) -> list[Run]:
+        if self.aim.target is None:
+            return []
+        return [run for run in self.runs if not run.known_promise(self.aim, self.confidence_of(run))]
+
+    def refresh(self, edited: bool = True) -> None:
+        self._decide()
+        for event in (self.runs_changed, self.curves_changed, self.threshold_changed):
+            event.emit()
+        if edited:
+            self.touch()
+
+    def _decide(self) -> None:
+        run, before = self.current, self.outcome
+        if run is None:
+            self.outcome = None
+            return
+        confidence = self.confidence_of(run)
+        certified = run.known_promise(self.aim, confidence)
+        if not certified and self.aim.target and before and (before.run, before.confidence) == (run, confidence):
+            certified = before.certified  # stands for the moment that the new one takes, so that nothing flickers
+        self.outcome = Outcome(run, confidence, self.aim, certified, self.hand_set)
+
+    # Saving
+
+    def touch(self) -> None:
+        self.revision += 1
+        self.edited.emit()
+
+    @property
+    def unsaved(self) -> bool:
+        """A file that was only opened is no work to lose."""
+        if self.table is None or self.revision == self._saved_revision:
+            return False
+        return bool(self.runs or self.path or any(self.table.choices().values()))
+
+    def mark_saved(self, path: Path, revision: int) -> None:
+        self.path, self._saved_revision = path, revision
+        self.edited.emit()
+
+    def project(self) -> Project:
+        assert self.table
+        view = {
+            "setup": asdict(self.setup),
+            "target": self.aim.target,
+            "per_class": self.aim.per_class,
+            "numbers": [run.number for run in self.runs],
+            "overlaid": [run.number for run in self.runs if run.overlaid],
+            "current": self.current.number if self.current else None,
+            "confidence": self._confidence,
+            "all_confidences": self.all_confidences,
+            "threshold": self.hand_set if self.current else None,
+        }
+        runs = tuple(SavedRun(run.result, run.table, run.test_table) for run in self.runs)
+        return Project(self.table, runs, view, self.test_table)
+
+    def restore(self, project: Project, path: Path | None) -> None:
+        """Without a path it is recovered work, which is still to be saved."""
+        self._clear()
+        self.table, self.test_table, self.setup = project.table, project.test_table, Setup()
+        self.runs = [Run(n, saved.result, saved.table, saved.test_table) for n, saved in enumerate(project.runs, 1)]
+        self.current = self.runs[-1] if self.runs else None
+        with suppress(TypeError, ValueError, KeyError, OverflowError):  # a damaged view must not cost the runs
+            self._restore_view(project.view)
+        self.data_changed.emit()
+        self.refresh()
+        if path:
+            self.mark_saved(path, self.revision)
+
+    def _restore_view(self, view: dict[str, Any]) -> None:
+        self.setup = Setup.restored(view["setup"])
+        if view["target"] is None or 0 < view["target"] < 1:
+            self.aim = Aim(view["target"], bool(view["per_class"]))
+        self._confidence, self.all_confidences = str(view["confidence"]), bool(view["all_confidences"])
+        for run, number in list(zip(self.runs, view["numbers"], strict=True)):
+            run.number, run.overlaid = int(number), number in view["overlaid"]
+        self.current = next((run for run in self.runs if run.number == view["current"]), self.current)
+        if view["threshold"] is not None and math.isfinite(view["threshold"]):
+            self.hand_set = float(view["threshold"])

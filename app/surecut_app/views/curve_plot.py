@@ -1,0 +1,224 @@
+"""One plot of a picture's curves, with its band, levels, threshold and hover read-out."""
+
+import html
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QFont, QPen, QPolygonF
+from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsPolygonItem
+
+from surecut_app.state.pictures import Cut, Picture, Trace
+from surecut_app.theme import Colours, faded
+
+FEW_STEPS = 80  # a curve with fewer points is drawn as the staircase that it is
+HOVER_PIXELS = 40
+LEGEND_CHARACTERS = 46
+
+
+@dataclass(frozen=True)
+class Axes:
+    title: str
+    x: str  # the fields of a Trace and of a Cut
+    y: str
+
+
+ACCURACY = Axes("Accuracy of the rows decided", "confidence", "accuracy")
+SURVIVING = Axes("Share of rows decided (surviving)", "confidence", "surviving")
+TRADE_OFF = Axes("Accuracy against the share of rows decided", "surviving", "accuracy")
+
+
+class _Axis(pg.AxisItem):
+    percent = True
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.percent:
+            return [f"{round(100 * value, 6) + 0:g}%" if -1e-9 < value < 1 + 1e-9 else "" for value in values]
+        return [f"{round(value, 12) + 0:g}" for value in values]
+
+
+def _pen(colour: Any, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return pg.mkPen(colour, width=width, style=style)
+
+
+def _staircase(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A threshold just above one confidence keeps the rows of the next."""
+    return (np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:]) if 1 < len(x) < FEW_STEPS else (x, y)
+
+
+class CurvePlot(pg.PlotItem):
+    def __init__(self, axes: Axes, colours: Colours, dragged: Callable[[Axes, float], object] | None) -> None:
+        """Without `dragged` it is for export: nothing is cached as pixels."""
+        super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")})
+        self.shows = axes
+        self.zoomed = False
+        self._colours, self._live = colours, dragged is not None
+        self._picture = Picture()
+        self._curves: list[Any] = []
+        self._legend_entries: list[tuple[str, int, bool]] = []
+        self._x_title = ""
+        self.hideButtons()
+        self.vb.disableAutoRange()
+        self.vb.sigRangeChangedManually.connect(self._note_zoom)
+        self._dress_axes()
+        self._band = self._add(QGraphicsPolygonItem(), -5)
+        self._band.setPen(QPen(Qt.PenStyle.NoPen))
+        self._target = self._level(colours.warning, Qt.PenStyle.DashLine)
+        self._baseline = self._level(colours.muted, Qt.PenStyle.DotLine)
+        self._review = self._add(QGraphicsPolygonItem(), -8)
+        self._review.setPen(QPen(Qt.PenStyle.NoPen))
+        self._review.setBrush(faded(colours.muted, 0.09))
+        self.line = pg.InfiniteLine(movable=True, pen=_pen(colours.text, 1.5), hoverPen=_pen(colours.accent, 3))
+        self.line.addMarker("<|>", 0.045, 9)
+        self.line.setCursor(Qt.CursorShape.SizeHorCursor)
+        self._add(self.line, 10)
+        if dragged:
+            self.line.sigDragged.connect(lambda line: dragged(axes, line.value()))
+        self._dot = self._add(pg.ScatterPlotItem(size=9, pen=_pen(colours.base, 1.5), brush=colours.text), 11)
+        self._hover_dot = self._add(pg.ScatterPlotItem(size=8, pen=_pen(colours.text), brush=colours.base), 12)
+        self.hover_text = self._add(pg.TextItem(color=colours.text, fill=colours.base, border=colours.border), 20)
+        self._legend = pg.LegendItem(offset=(10, -26), labelTextColor=colours.text, verSpacing=-6)
+        self._legend.setBrush(faded(colours.base, 0.8))
+        self._legend.setParentItem(self.vb)
+        self.show_cut(None)
+        self.hover(None)
+
+    def _dress_axes(self) -> None:
+        small = QFont(QApplication.font())
+        small.setPointSizeF(small.pointSizeF() * 0.92)
+        self.setTitle(self.shows.title, color=self._colours.text, size=f"{QApplication.font().pointSizeF():g}pt")
+        self.showGrid(x=False, y=True, alpha=0.45)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.percent = side == "left" or self.shows.x != "confidence"
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickFont=small, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
+            axis.setTickDensity(1.5 if side == "left" else 1.2)
+            axis.setPen(_pen(self._colours.border))
+            axis.setTextPen(self._colours.muted)
+            axis.setZValue(-1000)
+        self.getAxis("left").setWidth(round(small.pointSizeF() * 5.6))
+
+    def _add(self, item: Any, depth: int) -> Any:
+        item.setZValue(depth)
+        self.vb.addItem(item, ignoreBounds=True)
+        return item
+
+    def _level(self, colour: str, style: Qt.PenStyle) -> Any:
+        line = self._add(pg.InfiniteLine(angle=0, pen=_pen(colour, 1, style)), -2)
+        line.label = pg.InfLineLabel(line, position=0.99, color=colour, anchors=[(1, 0.9), (1, 0.9)])
+        return line
+
+    def _note_zoom(self) -> None:
+        self.zoomed = True
+
+    def _points(self, trace: Trace, y: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        x, y = getattr(trace, self.shows.x), getattr(trace, self.shows.y) if y is None else y
+        return _staircase(x, y) if self.shows.x == "confidence" else (x, y)
+
+    def show_picture(self, picture: Picture) -> None:
+        self._picture = picture
+        while len(self._curves) > len(picture.traces):
+            self.vb.removeItem(self._curves.pop())
+        while len(self._curves) < len(picture.traces):
+            self._curves.append(self._add(pg.PlotCurveItem(antialias=True), -len(self._curves) / 100))
+            if self._live:
+                self._curves[-1].setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        for position, (curve, trace) in enumerate(zip(self._curves, picture.traces, strict=True)):
+            colour = faded(self._colour(trace), 0.55 if trace.faint else 1)
+            curve.setData(*self._points(trace), pen=_pen(colour, 1 if trace.faint else 1.5 if position else 2))
+        self._show_band()
+        self._show_legend()
+        title = picture.confidence_title if self.shows.x == "confidence" else "Share of rows decided (surviving)"
+        if title != self._x_title:
+            self._x_title = title
+            self.getAxis("bottom").setLabel(html.escape(title), color=self._colours.muted)
+        if not self.zoomed:
+            self.reset_zoom()
+        self._show_levels()
+
+    def _colour(self, trace: Trace) -> str:
+        return self._colours.series[trace.colour % len(self._colours.series)]
+
+    def _show_band(self) -> None:
+        outline = QPolygonF()
+        main = self._picture.main
+        if main and self.shows.y == "accuracy":
+            (x, low), (_, high) = self._points(main, main.curve.low), self._points(main, main.curve.high)
+            outline = pg.functions.arrayToQPolygonF(np.append(x, x[::-1]), np.append(low, high[::-1]))
+            self._band.setBrush(faded(self._colour(main), 0.18))
+        self._band.setPolygon(outline)
+
+    def _show_legend(self) -> None:
+        named = [(t, curve) for t, curve in zip(self._picture.traces, self._curves, strict=True) if t.name][:8]
+        entries = [(trace.name, trace.colour, trace.faint) for trace, _ in named] if self.shows != ACCURACY else []
+        if entries != self._legend_entries:
+            self._legend_entries = entries
+            self._legend.clear()
+            for trace, curve in named if entries else ():
+                name = trace.name if len(trace.name) <= LEGEND_CHARACTERS else trace.name[:LEGEND_CHARACTERS] + "…"
+                self._legend.addItem(pg.PlotCurveItem(pen=curve.opts["pen"]), html.escape(name))
+        self._legend.setVisible(bool(entries))
+        self._legend.setEnabled(False)
+
+    def _show_levels(self) -> None:
+        floor, ceiling = self.vb.viewRange()[1]
+        levels = (self._target, "Target", self._picture.target), (self._baseline, "Guessing", self._picture.baseline)
+        for line, name, value in levels:
+            line.setVisible(value is not None and self.shows.y == "accuracy")
+            if value is not None:
+                below = value < floor and line is self._baseline and not self.zoomed
+                line.setValue(floor + (ceiling - floor) / 200 if below else value)
+                line.label.setFormat(f"{name} {100 * value:.4g}%" if line is self._target else f"{name} {value:.0%}")
+                if below:
+                    line.label.setFormat(f"{line.label.format}, far below")
+        target, baseline = self._picture.target, self._picture.baseline
+        crowded = target is not None and baseline is not None and abs(target - baseline) < (ceiling - floor) / 9
+        self._baseline.label.setPosition(0.5 if crowded else 0.99)
+
+    def reset_zoom(self) -> None:
+        self.zoomed = False
+        x_range = self._picture.confidence_range() if self.shows.x == "confidence" else (0, 1)
+        y_range = self._picture.accuracy_range() if self.shows.y == "accuracy" else (0, 1)
+        self.vb.setRange(xRange=x_range, yRange=y_range, padding=0.035)
+        self.line.setBounds(x_range)
+        self._show_levels()
+
+    def show_cut(self, cut: Cut | None) -> None:
+        for item in (self.line, self._dot, self._review):
+            item.setVisible(cut is not None)
+        if cut is None:
+            return
+        x, y = getattr(cut, self.shows.x), getattr(cut, self.shows.y)
+        if not self.line.moving:
+            self.line.setValue(x)
+        self._dot.setData(*(([x], [y]) if np.isfinite(cut.accuracy) else ([], [])))
+        low, high = self.line.bounds()
+        if low is not None:
+            edge = 2 * low - high if self.shows.x == "confidence" else 2 * high - low  # the side that goes to review
+            x = self.line.value()
+            self._review.setPolygon(QPolygonF([QPointF(edge, -1), QPointF(x, -1), QPointF(x, 2), QPointF(edge, 2)]))
+
+    def hover(self, scene_point: QPointF | None) -> None:
+        """Read out the point of any curve that is nearest the pointer."""
+        nearest: tuple[float, Trace, int] | None = None
+        if scene_point is not None and self.vb.sceneBoundingRect().contains(scene_point) and not self.line.moving:
+            point, (x_pixel, y_pixel) = self.vb.mapSceneToView(scene_point), self.vb.viewPixelSize()
+            for trace in self._picture.traces:
+                x, y = getattr(trace, self.shows.x), getattr(trace, self.shows.y)
+                gaps = np.hypot((x - point.x()) / x_pixel, (y - point.y()) / y_pixel)
+                if gaps.min() < (nearest[0] if nearest else HOVER_PIXELS):
+                    nearest = gaps.min(), trace, int(gaps.argmin())
+        self.hover_text.setVisible(nearest is not None)
+        self._hover_dot.setVisible(nearest is not None)
+        if nearest:
+            _, trace, at = nearest
+            self._hover_dot.setData([getattr(trace, self.shows.x)[at]], [getattr(trace, self.shows.y)[at]])
+            self.hover_text.setText(trace.read_out(at))
+            (left, right), (bottom, top) = self.vb.viewRange()
+            on_top = getattr(trace, self.shows.y)[at] < (bottom + top) / 2
+            self.hover_text.setAnchor((0.5, -0.05 if on_top else 1.05))
+            self.hover_text.setPos((left + right) / 2, top if on_top else bottom)

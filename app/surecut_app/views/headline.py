@@ -1,0 +1,87 @@
+"""The sentence that the window leads with."""
+
+import re
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from surecut.data.notes import counted, quoted
+from surecut.evaluation.wording import target_percent
+from surecut_app.state.runs import LiveRun, Outcome
+from surecut_app.state.workspace import Workspace
+from surecut_app.views.widgets import STRETCH, button, column, label, row, set_state
+
+Words = tuple[str, str, str]  # the lead, the rest of the news, and the small print
+
+
+def _split(sentences: str, small_print: str) -> Words:
+    lead, *rest = re.split(r"[;.] ", sentences, maxsplit=1)
+    return lead.removesuffix(".") + ".", "".join(text[0].upper() + text[1:] for text in rest), small_print
+
+
+def _before_any_run(workspace: Workspace) -> Words:
+    table, target = workspace.table, workspace.aim.target
+    if table is None or table.label is None:
+        return "Choose the column to predict.", "It holds the known answer for each row.", ""
+    goal = f"how many rows can be decided at {target_percent(target)} accuracy" if target else "how well that goes"
+    lead = f"Ready to learn {quoted(table.label)} from {counted(table.row_count, 'row')}."
+    return lead, f"Press Run to see {goal}.", ""
+
+
+def _while_live(live: LiveRun) -> Words:
+    title = live.spec.entry.title
+    if live.stopped:
+        return f"{title} was cancelled.", "The curves so far are kept.", ""
+    promise = "The promise comes at the end, from rows that were locked away." if live.spec.target else ""
+    return f"Running {title}…", f"The curves settle as the splits arrive. {promise}", live.spec.entry.summary
+
+
+def _when_done(outcome: Outcome) -> Words:
+    if outcome.promise:
+        return _split(outcome.promise.headline, " ".join(outcome.promise.details))
+    advice = "" if outcome.aim.target else "Without a target there is no promise. Set one and run again to get it."
+    return _split(outcome.run.result.summary(), advice)
+
+
+class Headline(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(objectName="promise", accessibleName="Result")
+        self._workspace = workspace
+        self._offer: float | None = None
+        self.lines = label(scale=1.35, bold=True, wrap=True), label(wrap=True), label("", "muted", scale=0.92, wrap=True)
+        for line in self.lines:
+            line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.switch = button("", "", lambda: workspace.set_threshold(self._offer))
+        words = column(*self.lines, STRETCH, spacing=3)
+        self.setLayout(row(words, column(self.switch, STRETCH), spacing=12, grow=words))
+        self.setContentsMargins(14, 9, 12, 7)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        workspace.threshold_changed.connect(self._refresh)
+        workspace.data_changed.connect(self._refresh)
+
+    def text(self) -> str:
+        return " ".join(line.text() for line in self.lines)
+
+    def _refresh(self) -> None:
+        workspace, outcome = self._workspace, self._workspace.outcome
+        if outcome:
+            words = _when_done(outcome)
+        else:
+            words = _while_live(workspace.live) if workspace.live else _before_any_run(workspace)
+        # The plots must not jump under the pointer as a drag rewords this.
+        self.setMinimumHeight(self.height() if workspace.hand_set is not None and self.isVisible() else 0)
+        for line, text in zip(self.lines, words, strict=True):
+            line.setText(text)
+            line.setVisible(bool(text))
+        set_state(self, "promised", not (outcome and outcome.promise) or outcome.promise.promised)
+        self._offer_switch(outcome)
+
+    def _offer_switch(self, outcome: Outcome | None) -> None:
+        self._offer, text = None, ""
+        if outcome and outcome.hand_set is not None:
+            text = "Back to the promise" if outcome.certified and outcome.certified.promised else "Clear threshold"
+        elif outcome and outcome.certified and outcome.certified.estimate:
+            self._offer, text = outcome.certified.estimate.threshold, "Use the estimate"
+        self.switch.setText(text)
+        self.switch.setAccessibleName(text)
+        self.switch.setVisible(bool(text))

@@ -1,0 +1,126 @@
+"""Linked plots side by side, and the same plots in light colours for a file or the clipboard."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPaintDevice, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from surecut_app.state.pictures import Cut, Picture
+from surecut_app.theme import LIGHT, Colours
+from surecut_app.views.curve_plot import Axes, CurvePlot
+
+EXPORT_SIZE = QSize(1000, 420)
+EXPORT_SHARPNESS = 2
+STEP_KEYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: -10, Qt.Key.Key_PageUp: 10}
+
+
+class PlotBoard(pg.GraphicsLayoutWidget):
+    dragged = Signal(str, float)  # "confidence" or "surviving", and its new value
+    stepped = Signal(int)  # by the keyboard; up is stricter
+
+    def __init__(self, shows: Sequence[Axes], colours: Colours, live: bool = True) -> None:
+        super().__init__()
+        self.shows, self._live = shows, live
+        self.picture = Picture()
+        self.cut: Cut | None = None
+        self.plots: list[CurvePlot] = []
+        self.setAccessibleName(" and ".join(axes.title for axes in shows))
+        self.setAccessibleDescription("The left and right arrow keys move the threshold.")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAcceptDrops(False)
+        self.setMinimumHeight(170)
+        self.ci.setContentsMargins(2, 0, 12, 4)
+        self.ci.setSpacing(14)
+        self.scene().sigMouseMoved.connect(self._hover)
+        self.set_colours(colours)
+
+    def set_colours(self, colours: Colours) -> None:
+        self.clear()
+        self.setBackground(colours.base)
+        self.plots = [CurvePlot(axes, colours, self._drag if self._live else None) for axes in self.shows]
+        for plot in self.plots:
+            self.addItem(plot)
+            plot.vb.sigRangeChangedManually.connect(lambda _, leader=plot: self._follow_zoom(leader))
+        self.show_picture(self.picture)
+
+    def show_picture(self, picture: Picture) -> None:
+        self.picture = picture
+        for plot in self.plots:
+            plot.show_picture(picture)
+        self.show_cut(self.cut)
+
+    def show_cut(self, cut: Cut | None) -> None:
+        self.cut = cut
+        for plot in self.plots:
+            plot.show_cut(cut)
+
+    def reset_zoom(self) -> None:
+        for plot in self.plots:
+            plot.reset_zoom()
+
+    def _follow_zoom(self, leader: CurvePlot) -> None:
+        for plot in self.plots:
+            if plot is not leader:
+                plot.zoomed = True
+                plot.vb.setXRange(*leader.vb.viewRange()[0], padding=0)
+
+    def _drag(self, axes: Axes, value: float) -> None:
+        self.dragged.emit(axes.x, value)
+
+    def _hover(self, point: QPointF | None) -> None:
+        for plot in self.plots:
+            plot.hover(point)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._hover(None)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.reset_zoom()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if steps := STEP_KEYS.get(Qt.Key(event.key())):
+            self.stepped.emit(steps if self.shows[0].x == "confidence" else -steps)
+        else:
+            event.ignore()
+
+    def image(self) -> QImage:
+        image = QImage(EXPORT_SIZE * EXPORT_SHARPNESS, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(EXPORT_SHARPNESS)
+        self._paint_light_copy(image)
+        return image
+
+    def file_bytes(self, svg: bool) -> bytes:
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if svg:
+            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
+            drawing.setOutputDevice(buffer)
+            drawing.setSize(EXPORT_SIZE)
+            drawing.setViewBox(QRect(0, 0, EXPORT_SIZE.width(), EXPORT_SIZE.height()))
+            drawing.setResolution(self.logicalDpiX())
+            drawing.setTitle(self.accessibleName())
+            self._paint_light_copy(drawing)
+        else:
+            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+
+    def _paint_light_copy(self, device: QPaintDevice) -> None:
+        copy = PlotBoard(self.shows, LIGHT, live=False)
+        copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        copy.resize(EXPORT_SIZE)
+        copy.show()
+        copy.show_picture(self.picture)
+        copy.show_cut(self.cut)
+        for mine, theirs in zip(self.plots, copy.plots, strict=True):
+            if mine.zoomed:
+                theirs.vb.setRange(mine.vb.viewRect(), padding=0)
+        copy.grab()  # pyqtgraph settles its layout only when it paints
+        area = QRectF(0, 0, EXPORT_SIZE.width(), EXPORT_SIZE.height())
+        with QPainter(device) as painter:
+            painter.fillRect(area, QColor(LIGHT.base))
+            copy.scene().render(painter, area, area)
+        copy.hide()
+        copy.deleteLater()

@@ -1,0 +1,39 @@
+"""The strip along the bottom: what is going on, how far it has got, and Cancel."""
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from surecut_app.tasks import Tasks
+from surecut_app.views.widgets import ShortLabel, button, row
+
+STEPS = 1000
+
+
+class Status(QWidget):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self._message = ""
+        self.text = ShortLabel("muted")
+        self.text.setAccessibleName("Status")
+        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar.setFixedWidth(150)
+        self.cancel = button("Cancel", "Stop. Whatever has finished is kept.", tasks.cancel_shown, "link")
+        self.setLayout(row(self.bar, self.cancel, self.text, spacing=8, grow=self.text))
+        self.setMinimumHeight(self.cancel.sizeHint().height())
+        tasks.changed.connect(self._refresh)
+        self._refresh()
+
+    def say(self, message: str) -> None:
+        """Shown whenever nothing is running."""
+        self._message = message
+        self._refresh()
+
+    def _refresh(self) -> None:
+        shown = self._tasks.shown()
+        self.bar.setVisible(bool(shown))
+        self.cancel.setVisible(bool(shown))
+        self.text.setText(shown[-1].status if shown else self._message)
+        if shown:
+            fraction = shown[-1].fraction
+            self.bar.setMaximum(0 if fraction is None else STEPS)
+            self.bar.setValue(round(STEPS * (fraction or 0)))

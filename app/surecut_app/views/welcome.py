@@ -1,0 +1,76 @@
+"""The empty window: a drop zone, the samples and recent files."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon, QKeySequence
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+
+from surecut.data.samples import SAMPLES
+from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, empty_out, holding, label, literal, row, set_state
+
+CENTRED = Qt.AlignmentFlag.AlignCenter
+PITCH = "Name the accuracy you need. Surecut decides every row that it can, and sends the rest to review."
+
+
+class Welcome(QWidget):
+    chosen = Signal(Path)
+    sample_chosen = Signal(Path)
+
+    def __init__(self, icon: QIcon, browse: Callable[[], object]) -> None:
+        super().__init__()
+        logo = label()
+        logo.setPixmap(icon.pixmap(52, 52))
+        name = row(logo, column(label("Surecut", scale=2, bold=True), label(PITCH, "muted"), spacing=2), STRETCH, spacing=14)
+
+        self._zone = QFrame(objectName="dropZone")
+        paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
+        lines = (
+            label("Drop a table here", scale=1.5, bold=True),
+            label("One row for each case, and one column that holds the known answer.", "muted"),
+            label(f"CSV, Excel, Parquet, ARFF and more, or cells pasted with {paste}", "muted"),
+        )
+        for line in lines:
+            line.setAlignment(CENTRED)
+        self.open_button = button("Open a file…", "Open a table, a project or a model.", browse, "primary")
+        choose = row(STRETCH, self.open_button, STRETCH)
+        self._zone.setLayout(column(STRETCH, lines[0], lines[1], 10, choose, 10, lines[2], STRETCH, margin=18))
+        self._zone.setMaximumHeight(260)
+
+        self._samples, self._recent = QGridLayout(), QGridLayout()
+        self._list(self._samples, [(s.title, s.path, "", s.credit) for s in SAMPLES], self.sample_chosen.emit)
+        lists = row(spacing=30)
+        for title, grid in (("Try a sample", self._samples), ("Recent files", self._recent)):
+            heading = label(title, bold=True)
+            heading.setIndent(5)
+            grid.setVerticalSpacing(0)
+            grid.setColumnStretch(1, 1)
+            lists.addLayout(column(heading, grid, STRETCH), 1)
+        page = holding(column(name, 10, self._zone, 10, lists, spacing=8, grow=self._zone))
+        page.setMaximumWidth(820)
+        across = row(STRETCH, page, STRETCH)
+        across.setStretchFactor(page, 8)
+        down = column(STRETCH, across, STRETCH, margin=20)
+        down.setStretchFactor(across, 4)
+        self.setLayout(down)
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        self._list(self._recent, [(path.name, path, str(path.parent), str(path)) for path in paths], self.chosen.emit)
+        if not paths:
+            nothing = label("Files that you open will be listed here.", "muted")
+            nothing.setMargin(4)
+            self._recent.addWidget(nothing, 0, 0)
+
+    def show_hovering(self, hovering: bool) -> None:
+        set_state(self._zone, "hovering", hovering)
+
+    def _list(self, grid: QGridLayout, entries: list[tuple[str, Path, str, str]], pick: Callable[[Path], object]) -> None:
+        empty_out(grid)
+        for position, (title, path, detail, tip) in enumerate(entries):
+            title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 380 - 130 * bool(detail))
+            grid.addWidget(button(literal(title), tip, partial(pick, path), "link"), position, 0)
+            note = ShortLabel("muted")
+            note.setText(detail)
+            grid.addWidget(note, position, 1)

@@ -1,0 +1,125 @@
+"""Small parts that every panel uses. Users' text goes through these, so that it is never read as markup."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+
+STRETCH = None
+Part = QWidget | QLayout | int | None  # an int is a gap in pixels
+
+
+def resize_font(widget: QWidget, scale: float, bold: bool = False) -> None:
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * scale)
+    font.setWeight(QFont.Weight.Bold if bold else QFont.Weight.Normal)
+    widget.setFont(font)
+
+
+def label(text: str = "", role: str = "", *, scale: float = 1, bold: bool = False, wrap: bool = False) -> QLabel:
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setProperty("role", role)
+    if wrap:
+        result.setMinimumWidth(1)  # one long word must not widen the window
+    resize_font(result, scale, bold)
+    return result
+
+
+class ShortLabel(QLabel):
+    """One line that ends in an ellipsis when it does not fit."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def tooltip(text: str) -> str:
+    """Wrapped by Qt, and shown as typed."""
+    return f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For a button, tab or menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, help_text: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(help_text)
+    widget.setToolTip(tooltip(help_text))
+
+
+def button(text: str, help_text: str, clicked: Callable[[], object], style: str = "") -> QPushButton:
+    """The style is "primary", "link" or nothing."""
+    result = QPushButton(text, objectName=style)
+    describe(result, text.replace("&&", "\0").replace("&", "").replace("\0", "&").rstrip("…"), help_text)
+    result.clicked.connect(lambda: clicked())
+    if style == "link":
+        result.setCursor(Qt.CursorShape.PointingHandCursor)
+    return result
+
+
+def combo(name: str, help_text: str, characters: int = 8) -> QComboBox:
+    """Long items do not widen it."""
+    result = QComboBox(minimumContentsLength=characters, maxVisibleItems=20)
+    result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    describe(result, name, help_text)
+    return result
+
+
+def set_state(widget: QWidget, name: str, value: bool) -> None:
+    """Change a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int, grow: Part) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        else:
+            layout.addWidget(part, int(part is grow))
+    return layout
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6, grow: Part = None) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing, grow)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6, grow: Part = None) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing, grow)
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def empty_out(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
