@@ -2,16 +2,25 @@
 
 import numpy as np
 
+_FIRST_HARMONICS = np.append(0, np.cumsum(1 / np.arange(1, 2048)))  # the series is exact to rounding beyond these
+
 
 def aurc_of_steps(rows: np.ndarray, errors: np.ndarray) -> float:
     """From the rows and errors at each distinct confidence, most confident first.
 
     Rows of equal confidence have no order, so their errors are spread evenly over them.
     """
-    rank = np.arange(rows.sum() + 1, dtype=np.float64)
-    ends = np.append(0, np.cumsum(rows))
-    errors_so_far = np.interp(rank[1:], ends, np.append(0, np.cumsum(errors)))
-    return float(np.mean(errors_so_far / rank[1:]))
+    ends, errors_before = np.append(0, np.cumsum(rows)), np.cumsum(errors) - errors
+    # Within a step, the errors among the first i rows are a + b * i, and the sum of their ratios to i has a closed form.
+    a = errors_before - ends[:-1] * (errors / np.maximum(rows, 1))
+    return float(((a * np.diff(_harmonic(ends))).sum() + errors.sum()) / ends[-1])
+
+
+def _harmonic(rising: np.ndarray) -> np.ndarray:
+    """1 + 1/2 + ... + 1/n for each n."""
+    small = np.searchsorted(rising, len(_FIRST_HARMONICS))
+    n = rising[small:].astype(np.float64)
+    return np.append(_FIRST_HARMONICS[rising[:small]], np.log(n) + np.euler_gamma + (0.5 - 1 / (12 * n)) / n)
 
 
 def aurc(confidence: np.ndarray, wrong: np.ndarray) -> float:
