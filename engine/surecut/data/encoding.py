@@ -60,11 +60,20 @@ class Encoder:
             centres[numbers] = 0.0 if features.is_sparse else fills[numbers]
         elif scaling == "mean":
             factors = factors_of_means(np.where(numbers, fills, 0.0), np.where(numbers, deviations[sources], 0.0))
+        if features.is_sparse:
+            # A new file loses the columns beyond the table's last. Rows held back from this table must fare the same.
+            factors[np.flatnonzero((means != 0) | (deviations != 0)).max(initial=0) + 1 :] = 0
         encoder = cls(sources, codes, fills, centres, factors, knots, ranks)
         if scaling == "digits":
             assert labels is not None
             return replace(encoder, factors=digit_factors(encoder.transform(features, job), labels, job))
         return encoder
+
+    @classmethod
+    def unscaled(cls, columns: int) -> "Encoder":
+        """For number columns that are used as they are."""
+        zeros, knots = np.zeros(columns), np.empty((0, encode.KNOTS))
+        return cls(np.arange(columns), np.full(columns, NUMBER), zeros, zeros, np.ones(columns), knots, knots)
 
     def transform(self, features: Features, job: Job | None = None) -> Matrix:
         """A new matrix, which the caller may change."""
@@ -91,6 +100,7 @@ class Encoder:
         rows.data[blank] = self.fills[rows.indices[blank]]
         with np.errstate(over="ignore"):
             rows.data = np.clip(rows.data * self.factors[rows.indices], -encode.LARGEST, encode.LARGEST)
+        rows.eliminate_zeros()
         return rows
 
     def state(self) -> State:

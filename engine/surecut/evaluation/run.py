@@ -19,14 +19,14 @@ from surecut.evaluation.screen import Screen
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.split_tests import Part, SplitTest, each_split_tested, new_classifier
 from surecut.evaluation.splits import Units
-from surecut.evaluation.study import lay_out, rows_of_test_file
+from surecut.evaluation.study import lay_out, rows_of_test_file, unreadable_rows
 from surecut.evaluation.wording import counted
 from surecut.jobs import Job
 from surecut.kernels.jit import announcing_compiles
 
 SNAPSHOT_SECONDS = 0.05  # curves are built no more often than they can be drawn
 SLOW_FIT_SECONDS = 0.05  # a split's classifier that took longer is kept, to explain its rows at once...
-MOST_KEPT_CELLS = 30_000_000  # ...while those kept have learned from no more cells than this
+MOST_KEPT, MOST_KEPT_CELLS = 20, 30_000_000  # ...if it is among the first few, which answer most rows
 PLENTY_OF_ROWS = 250_000  # a lone split that learned from this many is the final model; a refit would gain too little
 
 
@@ -77,7 +77,7 @@ class _Run:
     def __init__(self, table: Table, spec: RunSpec, job: Job, test_table: Table | None) -> None:
         self.began = time.perf_counter()
         self.study = study = lay_out(table, spec)
-        self.job, self.part = job, Part(job, self._relay)
+        self.table, self.job, self.part = table, job, Part(job, self._relay)
         self.confidences = tuple(confidence.name for confidence in spec.entry.confidences)
         self.has_test_file = test_table is not None
         self.testable, units, self.notes = study.data, study.units, []
@@ -120,8 +120,7 @@ class _Run:
             self.final = self._finish()
 
     def _test_splits(self) -> Iterator[bool]:
-        data = self.study.data
-        cells = data.features.matrix.nnz if data.features.is_sparse else len(data) * len(data.features.levels)
+        room = min(MOST_KEPT, MOST_KEPT_CELLS // self.study.cells)
         with closing(each_split_tested(self.study, self.part)) as steps:
             for step in steps:
                 if isinstance(step, Candidate):
@@ -129,8 +128,7 @@ class _Run:
                     continue
                 number = self.pool.splits
                 answers_a_row = self.pool.add(step.test, step.predictions)
-                slow = step.fit_seconds > SLOW_FIT_SECONDS and (len(self.kept) + 1) * cells <= MOST_KEPT_CELLS
-                if step.classifier and answers_a_row and slow:
+                if step.classifier and answers_a_row and step.fit_seconds > SLOW_FIT_SECONDS and number < room:
                     self.kept[number] = step.classifier
                 if number == 0:
                     self.first_ended = time.perf_counter()
@@ -179,7 +177,8 @@ class _Run:
             planning = self._planning_answers()
             self.part.report("Checking the locked-away rows", 0.8)
             answers = _answers(locked, classifier.predict(locked.features, self.part))
-            answers = replace(answers, screened=screen.reasons(locked.features, self.part).flagged)
+            screened = screen.reasons(locked.features, self.part).flagged
+            answers = replace(answers, screened=screened | unreadable_rows(self.table, answers.rows, self.part))
             self.calibration = Calibration(planning, answers, locked.groups is not None)
         return FinalModel(classifier, screen, training.classes, training.features.rows)
 

@@ -1,6 +1,7 @@
 """A table laid out for one run: the rows to work with, the rows locked away, and the splits."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from surecut.evaluation.wording import counted, percent
 from surecut.jobs import Job
 
 UNKNOWN_CLASS = "(not in training)"
+CELLS_AT_ONCE = 2_000_000
 _UNLABELLED, _UNKNOWN = -1, -2  # as Schema.apply gives them
 
 
@@ -26,6 +28,14 @@ class Study:
     units: Units
     splits: Splits  # of `data`; beside a test file, one split that serves only to plan a promise
     calibration: Training | None
+
+    @cached_property
+    def cells(self) -> int:
+        features = self.data.features
+        return max(1, features.matrix.nnz if features.is_sparse else len(features) * len(features.levels))
+
+    def training(self, split: int) -> Training:
+        return self.data if self.spec.protocol == "file" else self.data.take(self.splits.make(split)[0])
 
     def describe(self) -> str:
         spec, rows = self.spec, counted(len(self.data), "row")
@@ -95,6 +105,19 @@ def _lay_out(data: Training, spec: RunSpec, times: np.ndarray | None) -> Study:
     return Study(spec, data, units, splits, calibration)
 
 
+def unreadable_rows(table: Table, rows: np.ndarray, job: Job) -> np.ndarray:
+    """Which of these rows scoring would send to review for their cells alone, such as a word among numbers."""
+    schema, found = table.schema(), np.zeros(len(rows), bool)
+    features, step = table.features().take(rows), max(1, CELLS_AT_ONCE // len(schema.levels))
+    for start in () if features.is_sparse else range(0, len(rows), step):
+        job.check()
+        part = features.take(slice(start, start + step))
+        # An unreadable cell is a blank among the features, so only rows with a blank are read again.
+        if len(gaps := np.flatnonzero(np.isnan(part.values()).any(axis=1))):
+            found[start + gaps] = schema.apply(table.grid.take(part.rows[gaps])).reasons != ""
+    return found
+
+
 def rows_of_test_file(table: Table, spec: RunSpec, test_table: Table) -> tuple[Training, tuple[str, ...]]:
     """Its labelled rows, under the table's column types, and notes on them. A class new to it is one more class."""
     schema = table.schema()
@@ -121,11 +144,9 @@ def rows_of_test_file(table: Table, spec: RunSpec, test_table: Table) -> tuple[T
     return Training(applied.features.take(rows), codes, classes), notes
 
 
-def split_model(table: Table, result: RunResult, split: int, job: Job) -> tuple[Classifier, Training]:
+def split_model(study: Study, result: RunResult, split: int, job: Job) -> tuple[Classifier, Training]:
     """The classifier that answered in this split, fitted again unless it was kept, and the rows it learned from."""
-    spec = result.spec
-    study = lay_out(table, spec)
-    training = study.data if spec.protocol == "file" else study.data.take(study.splits.make(split)[0])
+    spec, training = result.spec, study.training(split)
     if result.final and len(result.final.rows) == len(training):
         return result.final.classifier, training
     classifier = result.split_classifiers.get(split)
