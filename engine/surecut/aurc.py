@@ -11,7 +11,7 @@ def aurc_of_steps(rows: np.ndarray, errors: np.ndarray) -> float:
     Rows of equal confidence have no order, so their errors are spread evenly over them.
     """
     ends, errors_before = np.append(0, np.cumsum(rows)), np.cumsum(errors) - errors
-    # Within a step, the errors among the first i rows are a + b * i, and the sum of their ratios to i has a closed form.
+    # Within a step, the errors among the first i rows are a + b * i, so their ratios to i have a closed sum.
     a = errors_before - ends[:-1] * (errors / np.maximum(rows, 1))
     return float(((a * np.diff(_harmonic(ends))).sum() + errors.sum()) / ends[-1])
 

@@ -215,7 +215,7 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Dask and multiprocessing send a model to their workers as its state, whatever the classifier holds."""
-        return Model.restore, (self.state(),)
+        return type(self).restore, (self.state(),)
 
     def __repr__(self) -> str:
         return f"<Model {' '.join(self.description[:2])}>"

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from surecut.classifiers.svm_libsvm import is_libsvm_model
 from surecut.jobs import Job
 from surecut.model.container import blaming, read_container
 from surecut.model.model import Model
@@ -9,6 +10,10 @@ from surecut.model.model import Model
 
 def load_model(path: str | Path, job: Job | None = None) -> Model:
     """Raises SurecutError for a file that is damaged, oversized or from a newer release. No code in it is ever run."""
+    if is_libsvm_model(path):
+        from surecut.model.libsvm_import import import_libsvm
+
+        return import_libsvm(Path(path).absolute())
     state = read_container(path, "model", job or Job())
     with blaming(path, "model"):
         return Model.restore(state, Path(path).absolute())

@@ -117,8 +117,9 @@ class Totals:
             figures += (
                 f" Rows decided as {listed([self._classes[place] for place in np.flatnonzero(short)])} fell short."
             )
-        # The chance of so few right answers, had each been right with just the promised chance.
-        chance = p_values(checked, checked - wrong, 1 - promised)
+        # The chance of so few right answers, had each group been right with just the promised chance.
+        alike = self._baseline.rows_a_group if self._baseline else 1
+        chance = p_values(checked / alike, (checked - wrong) / alike, 1 - promised)
         clear = bool((chance[short] <= RISK / np.count_nonzero(checked)).any())
         cause = "That is too far off to be chance." if clear else "On so few rows, a gap this small can be chance."
         return False, clear, f"The promise did not hold: {figures} {cause}{new}"

@@ -12,6 +12,7 @@ from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.jobs import Job
 from surecut.model.model import Model
+from surecut.model.records import record_state
 
 
 def accounts(rows=400, seed=0, overlap=1.0):
@@ -66,3 +67,9 @@ def trained(algorithm="knn"):
 def read_rows(path):
     with path.open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.DictReader(stream))
+
+
+def assert_same_result(one, other):
+    """In everything but the time taken and the fitted classifiers."""
+    left_out = ("seconds", "final", "split_classifiers")
+    np.testing.assert_equal(record_state(one, *left_out), record_state(other, *left_out))

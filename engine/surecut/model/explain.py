@@ -1,0 +1,151 @@
+"""Why a tested row got its answer: the training rows that voted, and where it lies among the training rows."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from surecut.atomic import refuse_to_overwrite
+from surecut.classifiers.base import REJECTED, Classifier, Evidence, Training
+from surecut.data.features import Features
+from surecut.data.schema import Schema
+from surecut.data.table import Table
+from surecut.errors import SurecutError
+from surecut.evaluation.result import RunResult
+from surecut.evaluation.study import Study, lay_out, split_model
+from surecut.jobs import Job
+from surecut.model.csv_output import CELLS_AT_ONCE, csv_writer
+from surecut.model.profile import ColumnProfile, Ranges
+from surecut.model.verdicts import names_beside
+
+__all__ = ["ColumnProfile", "Explainer", "Explanation", "Neighbour"]
+
+MOST_LISTED = 100
+REMEMBERED_CELLS = 10_000_000  # the splits' models that are at hand have learned from no more, unless there is just one
+REFITTED = "The model was fitted again to explain this row, and now answers differently."
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    row: int  # of the training table
+    id: str
+    label: str
+    distance: float  # after encoding and scaling
+    weight: float  # its share of the vote
+    values: tuple[str, ...]  # as typed, under the explanation's columns
+
+
+@dataclass(frozen=True)
+class Explanation:
+    row: int
+    id: str
+    prediction: str | None  # None if it was rejected
+    truth: str
+    confidences: dict[str, float]
+    voters: dict[str, float]  # each model's share of a blended answer
+    note: str
+    voter_count: int
+    neighbours: tuple[Neighbour, ...]  # the nearest of those that voted
+    profile: tuple[ColumnProfile, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.profile)
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return tuple(column.value for column in self.profile)
+
+
+@dataclass(frozen=True)
+class _SplitModel:
+    classifier: Classifier
+    training: Training
+    ranges: Ranges
+
+
+class Explainer:
+    """Asks the model of the first split that tested a row, which is the one whose answer the result holds."""
+
+    def __init__(self, table: Table, result: RunResult, test_table: Table | None = None) -> None:
+        self._table, self._result = table, result
+        self._tested_table = test_table if test_table and result.spec.protocol == "file" else table
+        self._models: dict[int, _SplitModel] = {}
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _study(self) -> Study:
+        return lay_out(self._table, self._result.spec)
+
+    @cached_property
+    def _schema(self) -> Schema:
+        return self._table.schema()
+
+    def explain(self, row: int, job: Job) -> Explanation:
+        tested, table, place = self._result.tested, self._table, self._place(row)
+        with self._lock:
+            model, features, evidence = self._ask(place, job)
+            same = model.classifier.predict(features, job).labels[0] == tested.labels[place]
+        listed = model.training.take(evidence.rows[:MOST_LISTED])
+        rows = listed.features.rows
+        profile = model.ranges.profile(features, listed.features.take(slice(1)), self._tested_table, row)
+        values = table.text(rows, [column.name for column in profile])
+        labels = [listed.classes[label] for label in listed.labels]
+        figures = evidence.distances.tolist(), evidence.weights.tolist()
+        return Explanation(
+            row=row,
+            id=self._tested_table.ids([row])[0],
+            prediction=None if tested.labels[place] == REJECTED else tested.classes[tested.labels[place]],
+            truth=tested.classes[tested.truth[place]],
+            confidences={name: float(confidences[place]) for name, confidences in tested.confidences.items()},
+            voters=evidence.voters,
+            note=evidence.note if same else f"{REFITTED} {evidence.note}".strip(),
+            voter_count=len(evidence.rows),
+            neighbours=tuple(map(Neighbour, rows.tolist(), table.ids(rows), labels, *figures, map(tuple, values))),
+            profile=profile,
+        )
+
+    def write_voters(self, row: int, path: str | Path, job: Job) -> None:
+        """Every row that voted, nearest first, with all its cells as typed."""
+        refuse_to_overwrite(path, self._table.path, self._tested_table.path)
+        with self._lock:
+            model, _, evidence = self._ask(self._place(row), job)
+        grid, rows = self._table.grid, model.training.features.rows[evidence.rows]
+        added = {"row": rows + 1, "distance": evidence.distances, "weight": evidence.weights}
+        names = names_beside(grid.take(rows[:0]).typed().column_names, list(added))
+        step = max(1, CELLS_AT_ONCE // len(names))
+        with csv_writer(path, [*added, *names]) as writer:
+            for start in range(0, len(rows), step):
+                job.report(f"Writing {Path(path).name}", start / len(rows))
+                part = slice(start, start + step)
+                writer.write([*(column[part] for column in added.values()), *grid.take(rows[part]).typed().columns])
+
+    def _place(self, row: int) -> int:
+        rows = self._result.tested.rows
+        place = int(np.searchsorted(rows, row))
+        if place == len(rows) or rows[place] != row:
+            raise SurecutError(f"This run did not test row {row + 1:,}, so it has no answer to explain.")
+        return place
+
+    def _ask(self, place: int, job: Job) -> tuple[_SplitModel, Features, Evidence]:
+        tested = self._result.tested
+        assert tested.splits is not None
+        model, row = self._model(int(tested.splits[place]), job), tested.rows[place : place + 1]
+        if self._tested_table is self._table:
+            features = self._table.features().take(row)
+        else:
+            features = self._schema.apply(self._tested_table.grid.take(row)).features
+        return model, features, model.classifier.explain(features, job)[0]
+
+    def _model(self, split: int, job: Job) -> _SplitModel:
+        model = self._models.pop(split, None)
+        room = max(1, REMEMBERED_CELLS // self._study.cells)
+        while len(self._models) >= room:
+            del self._models[next(iter(self._models))]
+        if model is None:
+            classifier, training = split_model(self._study, self._result, split, job)
+            model = _SplitModel(classifier, training, Ranges(self._table, self._schema, training.features, job))
+        self._models[split] = model
+        return model

@@ -1,0 +1,44 @@
+"""A model file of LIBSVM's `svm-train`, as a model that scores files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from surecut.classifiers.catalog import find_algorithm
+from surecut.classifiers.svm import SupportVectorMachine
+from surecut.classifiers.svm_libsvm import read_libsvm
+from surecut.data.encoding import Encoder
+from surecut.data.grid import Grid
+from surecut.data.schema import Schema, SparseFields
+from surecut.jobs import Job
+from surecut.model.model import Model
+from surecut.model.verdicts import Verdicts
+from surecut.search.svm_machine import Machine
+
+
+def import_libsvm(path: Path) -> Model:
+    machine, labels = read_libsvm(path)
+    schema, classifier = _widened(machine, tuple(map(str, labels)), machine.vectors.shape[1])
+    return _Imported(schema, "svm", classifier, machine.vectors.shape[0], origin=path)
+
+
+def _widened(machine: Machine, classes: tuple[str, ...], width: int) -> tuple[Schema, SupportVectorMachine]:
+    vectors = machine.vectors.copy()
+    vectors.resize(vectors.shape[0], width)
+    schema = Schema((), "label", classes, SparseFields(width, 1, (), ()))
+    classifier = SupportVectorMachine(find_algorithm("svm").settings({"scaling": "none"}))
+    places = np.arange(len(classes)), np.arange(vectors.shape[0])
+    classifier.adopt(Encoder.unscaled(width), replace(machine, vectors=vectors), *places, classes)
+    return schema, classifier
+
+
+class _Imported(Model):
+    def judge(self, grid: Grid, job: Job, neighbours: int = 0) -> Verdicts:
+        """LIBSVM counts a row's features beyond the model's last in every distance, so they must not be cut off."""
+        width = grid.sparse.matrix.shape[1] + grid.sparse.first_index - 1 if grid.sparse else 0
+        if width <= len(self.schema.levels):
+            return super().judge(grid, job, neighbours)
+        machine = Machine.restore(self.classifier.state()["machine"], len(self.schema.levels))
+        schema, classifier = _widened(machine, self.classes, width)
+        return replace(self, schema=schema, classifier=classifier).judge(grid, job, neighbours)
