@@ -15,7 +15,7 @@ from surecut_app.commands.terminal import warn
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
-# Each but the last is a module of `commands`, with add_arguments(parser) and run(args) -> int.
+# Each is a module of `commands`, with add_arguments(parser) and run(args) -> int.
 COMMANDS = {
     "inspect": "Show how a table is read: its columns, their types and roles, and notes.",
     "evaluate": "Test an algorithm on a labelled table; promise an accuracy, save a model, write a report.",
@@ -52,10 +52,7 @@ def _dispatch(arguments: list[str]) -> int:
         return _open_window(arguments)
     name, *rest = arguments
     parser = argparse.ArgumentParser(prog=f"surecut {name}", description=COMMANDS[name], allow_abbrev=False)
-    if name == "self-test":
-        parser.parse_args(rest)
-        return import_module("surecut_app.self_test").run()
-    command = import_module(f"surecut_app.commands.{name}")
+    command = import_module(f"surecut_app.commands.{name.replace('-', '_')}")
     command.add_arguments(parser)
     return command.run(parser.parse_args(rest))
 

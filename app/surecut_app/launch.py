@@ -40,11 +40,9 @@ def application() -> "QApplication":
 def open_window(path: str | Path | None = None) -> int:
     app = application()
     from surecut_app.crash import ErrorHandler
-    from surecut_app.tasks import GarbageCollector
     from surecut_app.window import Window
 
     window = Window()
-    GarbageCollector(window.tasks, window)
     sys.excepthook = ErrorHandler(window.dialogs)
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # unsaved work stays, to be recovered
     window.show()
@@ -53,4 +51,4 @@ def open_window(path: str | Path | None = None) -> int:
         return app.exec()
     finally:
         sys.excepthook = sys.__excepthook__
-        window.tasks.shut_down()
+        window.shut_down()

@@ -3,7 +3,6 @@
 import gc
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -22,6 +21,7 @@ class Task:
     def __init__(self, title: str, done: Callback | None, failed: Callback | None, each: Callback | None) -> None:
         self.title = title
         self.status = title
+        self.detail = ""  # shown after the status, such as the time left
         self.fraction: float | None = None
         self.job = Job(self._note_progress)
         self.finished = False
@@ -30,7 +30,7 @@ class Task:
         self._value: Any = None
         self._shown: Any = None
         self._error: BaseException | None = None
-        self._returned = False
+        self._returned = threading.Event()
 
     @property
     def active(self) -> bool:
@@ -45,6 +45,10 @@ class Task:
         self._abandoned = True
         self.job.cancel()
 
+    def wait(self) -> None:
+        """For a worker whose work must come after this task's."""
+        self._returned.wait()
+
     def _note_progress(self, status: str, fraction: float | None) -> None:
         self.status, self.fraction = status, fraction
 
@@ -57,7 +61,7 @@ class Task:
                 self._value = work(self.job)
         except BaseException as error:
             self._error = error
-        self._returned = True
+        self._returned.set()
 
     def _show_newest(self) -> None:
         newest = self._value
@@ -87,7 +91,7 @@ class Tasks(QObject):
         super().__init__(parent)
         self._threads: dict[Task, threading.Thread] = {}
         self._timer = QTimer(self, interval=REFRESH_MS)
-        self._timer.timeout.connect(self._collect)
+        self._timer.timeout.connect(self._show_progress)
         self._returned.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -107,8 +111,7 @@ class Tasks(QObject):
 
         def perform() -> None:
             task._perform(work)
-            with suppress(RuntimeError):  # the window has gone
-                self._returned.emit()
+            self._returned.emit()
 
         thread = self._threads[task] = threading.Thread(target=perform, name="surecut-task")
         thread.start()
@@ -137,20 +140,25 @@ class Tasks(QObject):
         for thread in threads.values():
             thread.join()
 
+    def _show_progress(self) -> None:
+        for task in list(self._threads):
+            task._show_newest()
+        self.changed.emit()
+
     def _collect(self) -> None:
+        """One task for each signal, as a callback may open a dialog and so come back here."""
+        task = next((task for task in self._threads if task._returned.is_set()), None)
+        if task is None:
+            return
+        self._threads.pop(task).join()
+        task.finished = True
+        if self.idle:
+            self._timer.stop()
+        self.changed.emit()
         try:
-            for task in list(self._threads):
-                if not task._returned:
-                    task._show_newest()
-                elif thread := self._threads.pop(task, None):  # a callback's dialog may have re-entered this loop
-                    thread.join()
-                    task.finished = True
-                    self.changed.emit()
-                    task._deliver()
-                    self.ended.emit(task)
+            task._deliver()
         finally:
-            if self.idle:
-                self._timer.stop()
+            self.ended.emit(task)
             self.changed.emit()
 
 
@@ -167,6 +175,15 @@ class GarbageCollector(QObject):
         self._timer.timeout.connect(self._collect)
         self._timer.start()
 
+    def exempt_all_so_far(self) -> None:
+        """The libraries' objects never die, and walking them would take longer than several frames."""
+        if not gc.get_freeze_count():
+            gc.freeze()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        gc.enable()
+
     def _note_work(self) -> None:
         self._work_ended |= bool(self._tasks.shown())
 
@@ -176,4 +193,4 @@ class GarbageCollector(QObject):
             self._work_ended = False
             gc.collect()
         elif gc.get_count()[0] > gc.get_threshold()[0]:
-            gc.collect(0)
+            gc.collect(int(gc.get_count()[1] > gc.get_threshold()[1]))

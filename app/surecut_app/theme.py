@@ -25,6 +25,9 @@ class Colours:
     warning_tint: str
     series: tuple[str, ...]
 
+    def of(self, position: int) -> str:
+        return self.series[position % len(self.series)]
+
 
 LIGHT = Colours(
     window="#f3f4f6",
@@ -76,9 +79,15 @@ QPushButton#link {{
 }}
 QPushButton#link:hover {{ background: {tint}; }}
 QPushButton#link:focus {{ border-color: {accent}; }}
+QPushButton#link:disabled {{ color: {muted}; }}
+QToolButton#fold {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 0; background: transparent; }}
+QToolButton#fold:hover {{ background: {tint}; }}
+QToolButton#fold:focus {{ border-color: {accent}; }}
+QFrame#rule {{ background: {border}; }}
 QTabWidget::pane {{ border: 1px solid {border}; background: {base}; top: -1px; }}
 QTabBar::tab {{ padding: 5px 11px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QTabBar::tab:disabled {{ color: {border}; }}
 QTabBar::tab:hover, QTabBar::tab:focus {{ color: {text}; background: {tint}; }}
 QHeaderView::section {{
     background: {base}; color: {muted}; border: none; border-bottom: 1px solid {border}; padding: 3px 6px;

@@ -114,7 +114,7 @@ def picture_of(workspace: Workspace) -> Picture:
     title = "Confidence" if titles[confidence] == "Confidence" else f"Confidence ({titles[confidence].lower()})"
     if any(trace.confidence is not trace.curve.confidence for trace in traces):
         title += "; the others are stretched to fit"
-    return Picture(tuple(traces), main, workspace.aim.target, facts.majority_accuracy if facts else None, title)
+    return Picture(tuple(traces), main, workspace.aim_for(shown).target, facts.majority_accuracy if facts else None, title)
 
 
 def threshold_of(workspace: Workspace) -> float:
@@ -123,7 +123,7 @@ def threshold_of(workspace: Workspace) -> float:
         return workspace.hand_set
     if workspace.outcome:
         return min(workspace.outcome.thresholds)
-    curve, target = workspace.curve, workspace.aim.target
+    curve, target = workspace.curve, workspace.live and workspace.aim_for(workspace.live).target
     estimate = curve.loosest_at(target) if curve and target else None
     return estimate.threshold if estimate else -math.inf
 

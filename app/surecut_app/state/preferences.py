@@ -10,6 +10,7 @@ import platformdirs
 
 from surecut.atomic import atomic_path
 from surecut.errors import SurecutError
+from surecut_app.state.events import Event
 
 MOST_RECENT = 8
 
@@ -26,6 +27,9 @@ class Preferences:
     folder: str = ""  # where file dialogs start
     layout: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.recent_changed = Event()
+
     @classmethod
     def load(cls) -> "Preferences":
         """A missing or damaged file gives the defaults."""
@@ -35,6 +39,7 @@ class Preferences:
             for name in (each.name for each in fields(cls)):
                 if isinstance(stored.get(name), type(getattr(preferences, name))):
                     setattr(preferences, name, stored[name])
+        preferences.layout = {name: str(value) for name, value in preferences.layout.items()}
         return preferences
 
     def save(self) -> None:
@@ -48,6 +53,7 @@ class Preferences:
         self.recent = [name, *(other for other in self.recent if other != name)][:MOST_RECENT]
         self.folder = str(path.absolute().parent)
         self.save()
+        self.recent_changed.emit()
 
     def recent_files(self) -> list[Path]:
         return [path for path in map(Path, map(str, self.recent)) if os.path.isfile(path)]  # noqa: PTH113 (never raises)

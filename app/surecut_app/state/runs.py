@@ -25,11 +25,17 @@ def run_name(number: int, spec: RunSpec) -> str:
     return f"{number}. {spec.entry.title}" + (f" ({label})" if (label := spec.settings_label()) else "")
 
 
+def same_data(one: Table, other: Table) -> bool:
+    return (one.choices(), one.options, one.sha256) == (other.choices(), other.options, other.sha256)
+
+
 @dataclass(eq=False)
 class LiveRun:
     number: int
     spec: RunSpec
+    place: str = ""  # in a comparison, such as "2 of 9"
     snapshot: Snapshot | None = None
+    warning: str = ""
     stopped: bool = False  # cancelled, though its thread may not have ended yet
 
 

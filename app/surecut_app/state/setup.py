@@ -14,6 +14,14 @@ ROW_ORDER = "(row order)"
 LISTED_COLUMNS = 5000  # a sparse table may have a million
 
 
+def classes_of(table: Table) -> tuple[str, ...]:
+    """None while the table has no usable label."""
+    try:
+        return table.labels()[1]
+    except SurecutError:
+        return ()
+
+
 @dataclass
 class Setup:
     """Values are as typed. They are checked when a run is made of them."""

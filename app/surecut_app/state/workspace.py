@@ -1,6 +1,7 @@
 """The open project. Views listen to its events, and every change goes through its methods."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,18 +13,25 @@ from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.model.project import Project, SavedRun
 from surecut_app.state.events import Event
-from surecut_app.state.runs import Aim, LiveRun, Outcome, Run
+from surecut_app.state.runs import Aim, LiveRun, Outcome, Run, same_data
 from surecut_app.state.setup import Setup
+
+
+def stem_of(file_name: str) -> str:
+    """For naming the files that are made from this one."""
+    return Path(re.sub(r"(?i)\.(gz|bz2|xz|zst|zip)$", "", file_name)).stem
 
 
 class Workspace:
     def __init__(self) -> None:
+        self.replaced = Event()  # another table or project is about to be shown
         self.data_changed = Event()  # the table, the test file or the whole setup
         self.runs_changed = Event()  # the runs, which is shown, by which confidence, or the target
         self.curves_changed = Event()  # those, or a snapshot
         self.threshold_changed = Event()  # any of those, or the threshold
         self.edited = Event()  # anything that a project holds, or whether it is saved
         self.setup, self.aim = Setup(), Aim()
+        self.opening = 0  # counts the tables and projects that have been open
         self._clear()
 
     def _clear(self) -> None:
@@ -37,7 +45,9 @@ class Workspace:
         self.hand_set: float | None = None
         self.all_confidences = False
         self._confidence: str | None = None
-        self.revision = self._saved_revision = 0
+        self.revision = self._saved_revision = self._contents = 0
+        self.opening += 1
+        self.replaced.emit()
 
     # Data
 
@@ -46,6 +56,8 @@ class Workspace:
         self.table = table
         self.setup.forget_classes()
         self.setup.numbers.pop("order_by", None)
+        if self.setup.protocol == "file":
+            self.setup.protocol = Setup.protocol
         self.data_changed.emit()
         self._show(None)
 
@@ -54,18 +66,28 @@ class Workspace:
         if self.table and table.label != self.table.label:
             self.setup.forget_classes()
         self.table = table
+        self._contents += 1
+        self.data_changed.emit()
+        self.refresh()
+
+    def set_test_table(self, table: Table) -> None:
+        self.test_table, self.setup.protocol = table, "file"
+        self._contents += 1
         self.data_changed.emit()
         self.touch()
 
-    def set_test_table(self, table: Table) -> None:
-        self.test_table = table
-        self.data_changed.emit()
-        self.touch()
+    @property
+    def stem(self) -> str:
+        return stem_of(self.path.name if self.path else self.table.name if self.table else "")
+
+    def data_files(self) -> set[Path]:
+        tables = [self.table, self.test_table, *(table for run in self.runs for table in (run.table, run.test_table))]
+        return {table.path for table in tables if table and table.path}
 
     # Runs
 
-    def begin_run(self, spec: RunSpec) -> LiveRun:
-        self.live = LiveRun(max((run.number for run in self.runs), default=0) + 1, spec)
+    def begin_run(self, spec: RunSpec, place: str) -> LiveRun:
+        self.live = LiveRun(max((run.number for run in self.runs), default=0) + 1, spec, place)
         self._show(None)
         return self.live
 
@@ -76,6 +98,11 @@ class Workspace:
                 self.curves_changed.emit()
                 self.threshold_changed.emit()
 
+    def warn_of_run(self, warning: str) -> None:
+        if self.live:
+            self.live.warning = warning
+            self.threshold_changed.emit()
+
     def stop_run(self) -> None:
         if self.live:
             self.live.stopped = True
@@ -84,17 +111,21 @@ class Workspace:
     def end_run(self, run: Run | None) -> None:
         self.live = None
         self.runs += [run] if run else []
+        self._contents += bool(run)
         if self.current:
             self.refresh()
         else:
             self._show(self.runs[-1] if self.runs else None)
 
-    def remove_runs(self, runs: list[Run]) -> None:
-        self.runs = [run for run in self.runs if run not in runs]
-        if self.current in runs:
+    def remove_current_run(self) -> None:
+        if self.current:
+            self.runs.remove(self.current)
+            self._contents += 1
             self._show(self.runs[-1] if self.runs else None)
-        else:
-            self.refresh()
+
+    def comparable_runs(self) -> list[Run]:
+        """Those on the same rows and columns as the run that is shown."""
+        return [run for run in self.runs if self.current and same_data(run.table, self.current.table)]
 
     def select(self, run: Run | None) -> None:
         if run is not self.current:
@@ -145,10 +176,9 @@ class Workspace:
             self.threshold_changed.emit()
             self.touch()
 
-    def runs_without_promise(self) -> list[Run]:
-        if self.aim.target is None:
-            return []
-        return [run for run in self.runs if not run.known_promise(self.aim, self.confidence_of(run))]
+    def aim_for(self, run: Run | LiveRun) -> Aim:
+        """With the target switched off, a run that had one keeps it."""
+        return self.aim if self.aim.target else Aim(run.spec.target, run.spec.per_class)
 
     def refresh(self, edited: bool = True) -> None:
         self._decide()
@@ -162,11 +192,11 @@ class Workspace:
         if run is None:
             self.outcome = None
             return
-        confidence = self.confidence_of(run)
-        certified = run.known_promise(self.aim, confidence)
-        if not certified and self.aim.target and before and (before.run, before.confidence) == (run, confidence):
+        confidence, aim = self.confidence_of(run), self.aim_for(run)
+        certified = run.known_promise(aim, confidence)
+        if not certified and aim.target and before and (before.run, before.confidence) == (run, confidence):
             certified = before.certified  # stands for the moment that the new one takes, so that nothing flickers
-        self.outcome = Outcome(run, confidence, self.aim, certified, self.hand_set)
+        self.outcome = Outcome(run, confidence, aim, certified, self.hand_set)
 
     # Saving
 
@@ -184,6 +214,10 @@ class Workspace:
     def mark_saved(self, path: Path, revision: int) -> None:
         self.path, self._saved_revision = path, revision
         self.edited.emit()
+
+    def contents_key(self) -> tuple[int, int]:
+        """Changes with the tables and the runs, and not with how they are looked at."""
+        return self.opening, self._contents
 
     def project(self) -> Project:
         assert self.table

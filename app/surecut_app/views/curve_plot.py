@@ -141,7 +141,7 @@ class CurvePlot(pg.PlotItem):
         self._show_levels()
 
     def _colour(self, trace: Trace) -> str:
-        return self._colours.series[trace.colour % len(self._colours.series)]
+        return self._colours.of(trace.colour)
 
     def _show_band(self) -> None:
         outline = QPolygonF()

@@ -66,6 +66,10 @@ class CurvesPanel(QFrame):
     def show_trade_off(self) -> None:
         self.tabs.setCurrentIndex(1)
 
+    def start_afresh(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.reset_zoom()
+
     def recolour(self) -> None:
         for board in self._boards.values():
             board.set_colours(colours())
@@ -93,7 +97,8 @@ class CurvesPanel(QFrame):
         self.overlay.setChecked(self._workspace.all_confidences)
 
     def _show_curves(self) -> None:
-        self.board.show_picture(pictures.picture_of(self._workspace))
+        if self._workspace.shown or self._boards:
+            self.board.show_picture(pictures.picture_of(self._workspace))
 
     def _show_threshold(self) -> None:
         workspace, cut = self._workspace, pictures.cut_of(self._workspace)

@@ -26,13 +26,13 @@ class Dialogs:
 
     def file_to_open(self, title: str, kinds: Kinds | None = None) -> Path | None:
         filters = [*(f"{name} (*{suffix})" for suffix, name in (kinds or {}).items()), "All files (*)"]
-        name, _ = QFileDialog.getOpenFileName(self.parent, title, str(self._folder()), ";;".join(filters))
+        name, _ = QFileDialog.getOpenFileName(self.parent, title, str(self.folder()), ";;".join(filters))
         return self._picked(name)
 
     def file_to_save(self, title: str, stem: str, kinds: Kinds) -> Path | None:
         """The path always ends in one of the suffixes."""
         filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
-        dialog = QFileDialog(self.parent, title, str(self._folder()), ";;".join(filters))
+        dialog = QFileDialog(self.parent, title, str(self.folder()), ";;".join(filters))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(next(iter(kinds)))
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
@@ -57,8 +57,14 @@ class Dialogs:
     def tell(self, headline: str, detail: str) -> None:
         self.run(self._box(Icon.Information, headline, detail))
 
-    def refuse(self, headline: str, cause: str) -> None:
-        self.run(self._box(Icon.Warning, headline, cause))
+    def refuse(self, headline: str, cause: str, remedy: str = "") -> bool:
+        """Whether the user took the remedy."""
+        box = self._box(Icon.Warning, headline, cause)
+        taken = box.addButton(remedy, ButtonRole.ActionRole) if remedy else None
+        box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Ok))
+        box.setDefaultButton(QMessageBox.StandardButton.Ok)
+        self.run(box)
+        return taken is not None and box.clickedButton() is taken
 
     def apologise(self, details: str, log: Path | None) -> None:
         where = f" The details are also in {log}." if log else ""
@@ -76,7 +82,7 @@ class Dialogs:
         box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         return box
 
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return Path(self._preferences.folder) if self._preferences.folder else Path.home()
 
     def _picked(self, name: str) -> Path | None:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from surecut.data.notes import counted, quoted
+from surecut.errors import SurecutError
 from surecut.evaluation.wording import target_percent
 from surecut_app.state.runs import LiveRun, Outcome
 from surecut_app.state.workspace import Workspace
@@ -23,6 +24,10 @@ def _before_any_run(workspace: Workspace) -> Words:
     table, target = workspace.table, workspace.aim.target
     if table is None or table.label is None:
         return "Choose the column to predict.", "It holds the known answer for each row.", ""
+    try:
+        table.labels()
+    except SurecutError as error:
+        return f"{quoted(table.label)} cannot be predicted.", str(error), ""
     goal = f"how many rows can be decided at {target_percent(target)} accuracy" if target else "how well that goes"
     lead = f"Ready to learn {quoted(table.label)} from {counted(table.row_count, 'row')}."
     return lead, f"Press Run to see {goal}.", ""
@@ -32,8 +37,14 @@ def _while_live(live: LiveRun) -> Words:
     title = live.spec.entry.title
     if live.stopped:
         return f"{title} was cancelled.", "The curves so far are kept.", ""
+    running = f"Running {title}" + f" ({live.place})" * bool(live.place)
+    if live.warning:
+        return f"{running} will take a while.", f"{live.warning} You can cancel at any time.", ""
+    if live.snapshot and live.snapshot.candidates and not live.snapshot.splits_done:
+        news = f"Tried {counted(len(live.snapshot.candidates), 'candidate')}. Stop early to keep the best so far."
+        return f"{running}…", news, live.spec.entry.summary
     promise = "The promise comes at the end, from rows that were locked away." if live.spec.target else ""
-    return f"Running {title}…", f"The curves settle as the splits arrive. {promise}", live.spec.entry.summary
+    return f"{running}…", f"The curves settle as the splits arrive. {promise}", live.spec.entry.summary
 
 
 def _when_done(outcome: Outcome) -> Words:
@@ -73,7 +84,8 @@ class Headline(QFrame):
         for line, text in zip(self.lines, words, strict=True):
             line.setText(text)
             line.setVisible(bool(text))
-        set_state(self, "promised", not (outcome and outcome.promise) or outcome.promise.promised)
+        promise, warning = outcome and outcome.promise, not outcome and workspace.live and workspace.live.warning
+        set_state(self, "promised", promise.promised if promise else not warning)
         self._offer_switch(outcome)
 
     def _offer_switch(self, outcome: Outcome | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPaintDevice, QPainter
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QKeyEvent, QMouseEvent, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from surecut_app.state.pictures import Cut, Picture
@@ -91,6 +91,9 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         image.setDevicePixelRatio(EXPORT_SHARPNESS)
         self._paint_light_copy(image)
         return image
+
+    def copy(self) -> None:
+        QGuiApplication.clipboard().setImage(self.image())
 
     def file_bytes(self, svg: bool) -> bytes:
         buffer = QBuffer()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QColor, QKeyEvent, QKeySequence
 
 from surecut.evaluation.spec import PROTOCOLS
 from surecut.evaluation.wording import target_percent
-from surecut_app.state.runs import LiveRun, Run
+from surecut_app.state.runs import LiveRun, Run, same_data
 from surecut_app.state.workspace import Workspace
 from surecut_app.theme import colours
 from surecut_app.views.tables import Cell, Index, ListModel, ListView, Role, share_cell
@@ -60,7 +60,7 @@ class RunsTable(ListView):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         remove = QAction("&Remove run", self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
         remove.setShortcut(QKeySequence.StandardKey.Delete)
-        remove.triggered.connect(lambda: workspace.remove_runs([workspace.current] if workspace.current else []))
+        remove.triggered.connect(workspace.remove_current_run)
         self.addAction(remove)
         self._refreshing = False
         self.moved_to.connect(self._choose)
@@ -100,13 +100,13 @@ class RunsTable(ListView):
         self._refreshing = False
 
     def _cells(self, run: Run | LiveRun) -> list[Cell | str]:
-        series, spec = colours().series, run.spec
+        spec = run.spec
         number = Cell(str(run.number), run.number)
-        title = Cell(spec.entry.title, swatch=QColor(series[(run.number - 1) % len(series)]))
+        title = Cell(spec.entry.title, swatch=QColor(colours().of(run.number - 1)))
         if isinstance(run, LiveRun):
             waiting = Cell("cancelled" if run.stopped else "running…", -1)
             return [number, title, waiting, *[Cell("", -1)] * 5, spec.settings_label(), PROTOCOLS[spec.protocol].title]
-        result, confidence, aim = run.result, self._workspace.confidence_of(run), self._workspace.aim
+        result, confidence, aim = run.result, self._workspace.confidence_of(run), self._workspace.aim_for(run)
         curve, promise = result.curve(confidence), run.known_promise(aim, confidence)
         estimate = curve.loosest_at(aim.target) if aim.target else None
         promised = share_cell(None)
@@ -129,6 +129,6 @@ class RunsTable(ListView):
     def _other_data(self, run: Run) -> str:
         """Figures from other columns or rows must not pass for comparable."""
         now = self._workspace.table
-        if now is None or (run.table.choices(), run.table.options) == (now.choices(), now.options):
+        if now is None or same_data(run.table, now):
             return ""
         return f"predicts {run.table.label}" if run.table.label != now.label else "before the data was edited"

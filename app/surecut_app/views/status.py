@@ -19,6 +19,7 @@ class Status(QWidget):
         self.bar.setFixedWidth(150)
         self.cancel = button("Cancel", "Stop. Whatever has finished is kept.", tasks.cancel_shown, "link")
         self.setLayout(row(self.bar, self.cancel, self.text, spacing=8, grow=self.text))
+        self.setContentsMargins(10, 0, 8, 0)
         self.setMinimumHeight(self.cancel.sizeHint().height())
         tasks.changed.connect(self._refresh)
         self._refresh()
@@ -32,7 +33,7 @@ class Status(QWidget):
         shown = self._tasks.shown()
         self.bar.setVisible(bool(shown))
         self.cancel.setVisible(bool(shown))
-        self.text.setText(shown[-1].status if shown else self._message)
+        self.text.setText(" · ".join(filter(None, [shown[-1].status, shown[-1].detail])) if shown else self._message)
         if shown:
             fraction = shown[-1].fraction
             self.bar.setMaximum(0 if fraction is None else STEPS)

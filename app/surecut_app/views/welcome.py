@@ -9,15 +9,14 @@ from PySide6.QtGui import QIcon, QKeySequence
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from surecut.data.samples import SAMPLES
+from surecut_app.views.about import PITCH
 from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, empty_out, holding, label, literal, row, set_state
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
-PITCH = "Name the accuracy you need. Surecut decides every row that it can, and sends the rest to review."
 
 
 class Welcome(QWidget):
     chosen = Signal(Path)
-    sample_chosen = Signal(Path)
 
     def __init__(self, icon: QIcon, browse: Callable[[], object]) -> None:
         super().__init__()
@@ -40,7 +39,7 @@ class Welcome(QWidget):
         self._zone.setMaximumHeight(260)
 
         self._samples, self._recent = QGridLayout(), QGridLayout()
-        self._list(self._samples, [(s.title, s.path, "", s.credit) for s in SAMPLES], self.sample_chosen.emit)
+        self._list(self._samples, [(s.title, s.path, s.description, s.credit) for s in SAMPLES])
         lists = row(spacing=30)
         for title, grid in (("Try a sample", self._samples), ("Recent files", self._recent)):
             heading = label(title, bold=True)
@@ -57,7 +56,7 @@ class Welcome(QWidget):
         self.setLayout(down)
 
     def show_recent(self, paths: Sequence[Path]) -> None:
-        self._list(self._recent, [(path.name, path, str(path.parent), str(path)) for path in paths], self.chosen.emit)
+        self._list(self._recent, [(path.name, path, str(path.parent), str(path)) for path in paths])
         if not paths:
             nothing = label("Files that you open will be listed here.", "muted")
             nothing.setMargin(4)
@@ -66,11 +65,11 @@ class Welcome(QWidget):
     def show_hovering(self, hovering: bool) -> None:
         set_state(self._zone, "hovering", hovering)
 
-    def _list(self, grid: QGridLayout, entries: list[tuple[str, Path, str, str]], pick: Callable[[Path], object]) -> None:
+    def _list(self, grid: QGridLayout, entries: list[tuple[str, Path, str, str]]) -> None:
         empty_out(grid)
         for position, (title, path, detail, tip) in enumerate(entries):
-            title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 380 - 130 * bool(detail))
-            grid.addWidget(button(literal(title), tip, partial(pick, path), "link"), position, 0)
+            title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 220)
+            grid.addWidget(button(literal(title), tip, partial(self.chosen.emit, path), "link"), position, 0)
             note = ShortLabel("muted")
             note.setText(detail)
             grid.addWidget(note, position, 1)

@@ -62,6 +62,10 @@ class Why(QFrame):
         self._task = None
         self.hide()
 
+    def recolour(self) -> None:
+        if self.explanation:
+            self._show(self.explanation)
+
     def _start(self) -> None:
         """One at a time, so that holding an arrow key down starts no pile of threads."""
         if self._task or not (asked := self._asked):

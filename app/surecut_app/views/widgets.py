@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame, QToolButton, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
 
 STRETCH = None
 Part = QWidget | QLayout | int | None  # an int is a gap in pixels
@@ -30,8 +30,9 @@ def label(text: str = "", role: str = "", *, scale: float = 1, bold: bool = Fals
 class ShortLabel(QLabel):
     """One line that ends in an ellipsis when it does not fit."""
 
-    def __init__(self, role: str = "") -> None:
+    def __init__(self, role: str = "", elide_start: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._elide = Qt.TextElideMode.ElideLeft if elide_start else Qt.TextElideMode.ElideRight
         self.setProperty("role", role)
 
     def setText(self, text: str) -> None:
@@ -42,9 +43,36 @@ class ShortLabel(QLabel):
         return QSize(20, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.text(), self._elide, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class Fold(QWidget):
+    """A heading that shows or hides what is under it."""
+
+    def __init__(self, title: str, help_text: str, body: QWidget) -> None:
+        super().__init__()
+        self._title, self._body = title, body
+        self.toggle = QToolButton(objectName="fold", checkable=True)
+        describe(self.toggle, title, help_text)
+        self.toggle.toggled.connect(self._refresh)
+        self.setLayout(column(self.toggle, body, spacing=3))
+        self._refresh()
+
+    def set_title(self, title: str) -> None:
+        self._title = title
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.toggle.setText(f"{'▾' if self.toggle.isChecked() else '▸'} {self._title}")
+        self._body.setVisible(self.toggle.isChecked())
+
+
+def rule() -> QFrame:
+    line = QFrame(objectName="rule")
+    line.setFixedHeight(1)
+    return line
 
 
 def tooltip(text: str) -> str:

@@ -1,0 +1,56 @@
+"""What every action works with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from surecut.atomic import refuse_to_overwrite
+from surecut.jobs import Job
+from surecut_app.crash import cause_or_raise
+from surecut_app.state.preferences import Preferences
+from surecut_app.state.workspace import Workspace
+from surecut_app.tasks import Callback, Task, Tasks
+from surecut_app.views.dialogs import Dialogs
+
+
+@dataclass
+class Context:
+    workspace: Workspace
+    tasks: Tasks
+    dialogs: Dialogs
+    preferences: Preferences
+    say: Callable[[str], object]  # in the status bar
+    _writing: list[tuple[Path, Task]] = field(default_factory=list)
+
+    def attempt(self, title: str, work: Callable[[Job], Any], done: Callback, failure: str) -> Task:
+        """Work with progress and Cancel. Bad input gets a message under the heading `failure`."""
+        self.say("")
+        return self.tasks.start(work, done=done, failed=lambda error: self.refuse(failure, error), title=title)
+
+    def refuse(self, failure: str, error: BaseException) -> None:
+        self.dialogs.refuse(failure, cause_or_raise(error))
+
+    def write(self, path: Path, work: Callable[[Job], Any], done: Callback | None = None) -> None:
+        """No output may replace a data file of the project, and of two writes to one file the later wins."""
+        inputs = self.workspace.data_files()
+        self._writing = [(target, task) for target, task in self._writing if not task.finished]
+        earlier = [task for target, task in self._writing if target == path]
+
+        def guarded(job: Job) -> Any:
+            refuse_to_overwrite(path, *inputs)
+            for task in earlier:
+                task.wait()
+            return work(job)
+
+        def written(value: Any) -> None:
+            self.say(f"Saved {path}")
+            if done:
+                done(value)
+
+        self._writing.append((path, self.attempt(f"Writing {path.name}", guarded, written, "Nothing was saved.")))
+
+    def may_stop_writing(self) -> bool:
+        path = next((path for path, task in self._writing if task.active), None)
+        detail = "If you quit now, it will not be saved."
+        return not path or bool(self.dialogs.ask(f"{path.name} is still being written.", detail, ["Quit"], "Wait"))

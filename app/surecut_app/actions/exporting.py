@@ -1,0 +1,94 @@
+"""Reports, tables and plots, from the frozen result of the run that is shown."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QLabel
+
+from surecut.atomic import atomic_write
+from surecut.jobs import Job
+from surecut.model.csv_output import write_csv
+from surecut.model.explain import Explanation
+from surecut_app.actions.context import Context
+from surecut_app.export import export_report
+from surecut_app.state.runs import Outcome, Run
+from surecut_app.views.curves_panel import CurvesPanel
+from surecut_app.views.dialogs import Kinds
+
+REPORTS = {".html": "Web pages", ".pdf": "PDF documents", ".xlsx": "Excel workbooks"}
+PICTURES = {".png": "PNG pictures", ".svg": "SVG drawings"}
+CSV = {".csv": "CSV files"}
+
+
+def copy_selection() -> None:
+    widget = QApplication.focusWidget()
+    if isinstance(widget, QLabel):
+        QGuiApplication.clipboard().setText(widget.selectedText())
+    elif copy := getattr(widget, "copy", None):
+        copy()
+
+
+class Exporting:
+    def __init__(self, context: Context, curves: CurvesPanel) -> None:
+        self._context, self._workspace, self._curves = context, context.workspace, curves
+
+    def report(self, suffix: str) -> None:
+        outcome, results = self._workspace.outcome, [run.result for run in self._workspace.comparable_runs()]
+        if outcome and (path := self._ask("report", {suffix: REPORTS[suffix]} | REPORTS)):
+
+            def work(job: Job) -> None:
+                from surecut.report.content import build_content
+
+                run, promise = outcome.run, outcome.settled_promise()
+                content = build_content(
+                    run.table, run.result, promise, confidence=outcome.confidence, runs=results, test_table=run.test_table
+                )
+                export_report(path, content, job)
+
+            self._context.write(path, work)
+
+    def predictions(self) -> None:
+        if (outcome := self._workspace.outcome) and (path := self._ask("predictions", CSV)):
+            self._context.write(path, partial(_write_predictions, path, outcome))
+
+    def curves(self) -> None:
+        from surecut.report.exports import write_curves
+
+        if (run := self._workspace.current) and (path := self._ask("curves", CSV)):
+            self._context.write(path, partial(write_curves, path, run.result))
+
+    def plots(self) -> None:
+        if path := self._ask("plots", PICTURES):
+            picture = self._curves.board.file_bytes(svg=path.suffix.lower() == ".svg")
+
+            def work(_: Job) -> None:
+                with atomic_write(path) as file:
+                    file.write(picture)
+
+            self._context.write(path, work)
+
+    def copy_plots(self) -> None:
+        self._curves.board.copy()
+        self._context.say("Copied the plots.")
+
+    def voters(self, run: Run, row: int) -> None:
+        if path := self._ask(f"row-{row + 1}-voters", CSV):
+            self._context.write(path, lambda job: _write_voters(path, run.explainer.explain(row, job, None), job))
+
+    def _ask(self, what: str, kinds: Kinds) -> Path | None:
+        return self._context.dialogs.file_to_save("Export", f"{self._workspace.stem}-{what}", kinds)
+
+
+def _write_predictions(path: Path, outcome: Outcome, job: Job) -> None:
+    from surecut.report.exports import write_predictions
+
+    run, promise = outcome.run, outcome.settled_promise()
+    thresholds = promise.thresholds if promise else None
+    write_predictions(path, run.tested_table, run.result, job, threshold=thresholds, confidence=outcome.confidence)
+
+
+def _write_voters(path: Path, why: Explanation, job: Job) -> None:
+    header = ("row", "id", "label", "distance", "weight", *why.columns)
+    lines = [(n.row + 1, n.id, n.label, n.distance, n.weight, *n.values) for n in why.neighbours]
+    write_csv(path, header, [[line[place] for line in lines] for place in range(len(header))], job)

@@ -1,0 +1,167 @@
+"""Opening tables, projects and models. What is open stays until its successor has been read without fault."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication
+
+from surecut.classifiers.svm_libsvm import is_libsvm_model
+from surecut.data.options import ReadOptions
+from surecut.data.reading import read_pasted, read_table
+from surecut.data.samples import SAMPLES
+from surecut.data.table import Table
+from surecut.errors import SurecutError
+from surecut.jobs import Job
+from surecut.model.container import kind_of
+from surecut.model.project import DataFileProblem, Project, load_project
+from surecut.model.saving import load_model
+from surecut.model.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from surecut_app.actions.context import Context
+from surecut_app.actions.projects import Projects
+from surecut_app.actions.scoring import Scoring
+from surecut_app.crash import cause_or_raise
+from surecut_app.tasks import Callback, Task
+from surecut_app.views.import_dialog import ImportDialog
+
+
+class Opening:
+    def __init__(self, context: Context, projects: Projects, scoring: Scoring) -> None:
+        self._context, self._projects, self._scoring = context, projects, scoring
+        self._workspace, self._dialogs = context.workspace, context.dialogs
+        self._task: Task | None = None
+        self._pasted: str | None = None  # the text of the open table, if it has no file
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._task and self._task.active)
+
+    def browse(self) -> None:
+        if path := self._dialogs.file_to_open("Open a table, a project or a model"):
+            self.open(path)
+
+    def browse_with_options(self) -> None:
+        if path := self._dialogs.file_to_open("Open a table"):
+            self._open_with_options(path)
+
+    def browse_for_model(self) -> None:
+        kinds = {MODEL_SUFFIX: "Surecut models", ".model": "LIBSVM models"}
+        if path := self._dialogs.file_to_open("Open a model", kinds):
+            self._open_model(path)
+
+    def browse_for_test_file(self) -> None:
+        if path := self._dialogs.file_to_open("Choose a test file"):
+            self._load(path.name, partial(read_table, path, None), self._workspace.set_test_table)
+
+    def open(self, path: Path) -> None:
+        kind = kind_of(path) or {PROJECT_SUFFIX: "project", MODEL_SUFFIX: "model"}.get(path.suffix.lower())
+        if kind == "project":
+            self.open_project(path, partial(self._show_project, path))
+        elif kind == "model" or is_libsvm_model(path):
+            self._open_model(path)
+        else:
+            self._open_table(path, None)
+
+    def paste(self) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        if data and data.urls() and data.urls()[0].isLocalFile():
+            self.open(Path(data.urls()[0].toLocalFile()))
+        elif data and (text := data.text()).strip():
+            self._load("the pasted cells", partial(read_pasted, text, None), partial(self._show_table, pasted=text))
+        else:
+            self._dialogs.refuse("There is nothing to paste.", "Copy the cells of a table first, with their header.")
+
+    def close(self) -> None:
+        self._projects.before_discarding(lambda: self._replace(partial(self._workspace.start_with, None), None))
+
+    def change_options(self) -> None:
+        table = self._workspace.table
+        if table and table.path and (options := self._ask_for_options(table.path, table.options)):
+            self.reread(options)
+
+    def reread(self, options: ReadOptions) -> None:
+        """The runs stay, and so do the choices for the columns that are still there."""
+        table = self._workspace.table
+        source = table and (table.path or self._pasted)
+        if not table or not source:
+            self._dialogs.refuse("These cells cannot be read again.", "Paste them afresh.")
+            return
+
+        def work(job: Job) -> Table:
+            fresh = read_table(source, options, job) if isinstance(source, Path) else read_pasted(source, options, job)
+            choices = table.choices().items()
+            kept = {part: {n: value for n, value in chosen.items() if n in fresh.contents} for part, chosen in choices}
+            return fresh.with_choices(kept, job) if any(kept.values()) else fresh
+
+        self._load(table.name, work, self._workspace.edit_table)
+
+    def open_project(self, path: Path, show: Callback, located: dict[Path, Path] | None = None) -> None:
+        def failed(error: BaseException) -> None:
+            if not isinstance(error, DataFileProblem):
+                self._context.refuse(f"{path.name} could not be opened.", error)
+            elif self._dialogs.ask("The project's data is not as it was.", str(error), ["Find the file…"]) and (
+                found := self._dialogs.file_to_open(f"Find {error.path.name}")
+            ):
+                self.open_project(path, show, (located or {}) | {error.path: found})
+
+        self._load(path.name, lambda job: load_project(path, job, located), show, failed)
+
+    def show_recovered(self, view: dict[str, Any] | None, then: Callable[[], object], project: Project) -> None:
+        def restore() -> None:
+            self._workspace.restore(replace(project, view=view or project.view), None)
+            then()
+
+        self._projects.before_discarding(lambda: self._replace(restore, None))
+
+    def _open_table(self, path: Path, options: ReadOptions | None) -> None:
+        def failed(error: BaseException) -> None:
+            headline = f"{path.name} could not be opened."
+            if not (isinstance(error, SurecutError) and path.is_file() and path.stat().st_size):
+                self._context.refuse(headline, error)
+            elif self._dialogs.refuse(headline, cause_or_raise(error), "Import options…"):
+                self._open_with_options(path, options)
+
+        self._load(path.name, partial(read_table, path, options), self._show_table, failed)
+
+    def _open_with_options(self, path: Path, options: ReadOptions | None = None) -> None:
+        if options := self._ask_for_options(path, options):
+            self._open_table(path, options)
+
+    def _ask_for_options(self, path: Path, options: ReadOptions | None) -> ReadOptions | None:
+        dialog = ImportDialog(path, options, self._context.tasks, self._dialogs.parent)
+        return dialog.options() if self._dialogs.run(dialog) else None
+
+    def _open_model(self, path: Path) -> None:
+        def show(model: Any) -> None:
+            self._context.preferences.remember(path)
+            self._scoring.offer_model(path, model)
+
+        self._load(path.name, partial(load_model, path), show)
+
+    def _load(self, name: str, work: Callable[[Job], Any], done: Callback, failed: Callback | None = None) -> None:
+        """The latest request wins."""
+        self._abandon()
+        self._context.say("")
+        failed = failed or partial(self._context.refuse, f"Surecut could not open {name}.")
+        self._task = self._context.tasks.start(work, done=done, failed=failed, title=f"Opening {name}")
+
+    def _abandon(self) -> None:
+        if self._task:
+            self._task.abandon()
+
+    def _show_table(self, table: Table, pasted: str | None = None) -> None:
+        show = partial(self._workspace.start_with, table)
+        self._projects.before_discarding(lambda: self._replace(show, table.path, pasted))
+
+    def _show_project(self, path: Path, project: Project) -> None:
+        self._projects.before_discarding(lambda: self._replace(partial(self._workspace.restore, project, path), path))
+
+    def _replace(self, show: Callable[[], object], path: Path | None, pasted: str | None = None) -> None:
+        self._abandon()
+        self._pasted = pasted
+        self._context.say("")
+        show()
+        if path and path not in [sample.path for sample in SAMPLES]:
+            self._context.preferences.remember(path)

@@ -1,0 +1,29 @@
+"""Keeps every run's promise in step with the target. Nothing is refitted."""
+
+from surecut.jobs import Job
+from surecut_app.actions.context import Context
+from surecut_app.tasks import Task
+
+
+class Promising:
+    def __init__(self, context: Context) -> None:
+        self._workspace, self._tasks = context.workspace, context.tasks
+        self._task: Task | None = None
+        self._workspace.runs_changed.connect(self._catch_up)
+
+    def _catch_up(self) -> None:
+        """One task at a time, so that spinning the target starts no pile of threads."""
+        workspace = self._workspace
+        if self._task and not self._task.finished:
+            return
+        wanted = [(run, workspace.aim_for(run), workspace.confidence_of(run)) for run in workspace.runs]
+        missing = [(run, aim, name) for run, aim, name in wanted if aim.target and not run.known_promise(aim, name)]
+        shown = [each for each in missing if each[0] is workspace.current]
+
+        def work(job: Job) -> None:
+            for run, aim, confidence in shown or missing:
+                job.check()
+                run.promise(aim, confidence)
+
+        if missing:
+            self._task = self._tasks.start(work, done=lambda _: workspace.refresh(edited=False))

@@ -1,0 +1,208 @@
+"""Runs, one after another."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from surecut.classifiers.base import Finding
+from surecut.data.table import Table
+from surecut.errors import Cancelled, SurecutError
+from surecut.evaluation.result import Snapshot
+from surecut.evaluation.spec import RunSpec
+from surecut.jobs import Job
+from surecut_app.actions.context import Context
+from surecut_app.crash import cause_or_raise
+from surecut_app.state.events import Event
+from surecut_app.state.runs import Aim, LiveRun, Run
+from surecut_app.tasks import Task
+from surecut_app.views.details import FindingDialog
+
+COMPARED = "Every method is exact, so they differ only in how much work they do. Auto picks one for you."
+
+
+@dataclass(frozen=True)
+class _Order:
+    spec: RunSpec
+    table: Table
+    test_table: Table | None
+    place: str = ""  # in a comparison, such as "2 of 9"
+
+
+class _Warnings(logging.Handler):
+    """Passes on what the engine warns of during a run, such as a fit that will take minutes."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.latest = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.latest = record.getMessage()
+
+
+def time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return f"{max(1, round(seconds))} s left" if seconds < 90 else f"{round(seconds / 60):,} min left"
+
+
+def _steps(order: _Order, number: int, confidence: str, warnings: _Warnings, job: Job) -> Iterator[Snapshot | Run]:
+    from surecut.evaluation.run import run
+
+    logging.getLogger("surecut").addHandler(warnings)
+    try:
+        for snapshot in run(order.table, order.spec, job, order.test_table):
+            if snapshot.result:
+                finished = Run(number, snapshot.result, order.table, order.test_table, overlaid=bool(order.place))
+                finished.promise(Aim(order.spec.target, order.spec.per_class), confidence)
+                yield finished
+            else:
+                with suppress(Cancelled):  # the run notices it too, and ends with what it has
+                    job.report(snapshot.status, snapshot.progress)
+                yield snapshot
+    finally:
+        logging.getLogger("surecut").removeHandler(warnings)
+
+
+class Running:
+    def __init__(self, context: Context) -> None:
+        self.comparing = Event()
+        self._context, self._workspace = context, context.workspace
+        self._queue: list[_Order] = []
+        self._task: Task | None = None
+        self._comparison: Task | None = None
+        self._live: LiveRun | None = None
+        self._warnings = _Warnings()
+        self._compared: list[int] = []  # the numbers of the runs of "Run all algorithms"
+        self._skipped: list[str] = []
+        context.tasks.changed.connect(self._watch)
+        context.tasks.ended.connect(self._ended)
+        self._workspace.replaced.connect(self._abandon)
+
+    @property
+    def busy(self) -> bool:
+        """Not while a cancelled run winds down: the next may be asked for, and waits its turn."""
+        return bool(self._queue) or any(task and task.active for task in (self._task, self._comparison))
+
+    @property
+    def can_finish_early(self) -> bool:
+        return bool(self._task and self._task.active and not self._task.job.finishing_early)
+
+    def run(self) -> None:
+        aim = self._workspace.aim
+        self._order(lambda _: [self._workspace.setup.spec(aim.target, aim.per_class)])
+
+    def run_all(self) -> None:
+        aim = self._workspace.aim
+        self._order(lambda table: self._workspace.setup.specs_for_all(table, aim.target, aim.per_class))
+
+    def finish_early(self) -> None:
+        if self._task:
+            self._task.job.finish_early()
+            self._task.detail = "stopping early"
+            self._context.tasks.changed.emit()
+
+    def compare_methods(self) -> None:
+        table, setup, dialogs = self._workspace.table, self._workspace.setup, self._context.dialogs
+
+        def work(job: Job) -> Finding:
+            from surecut.evaluation.compare_methods import compare_methods
+
+            assert table
+            return compare_methods(table, setup.spec(None, False, "knn"), job)
+
+        def show(finding: Finding) -> None:
+            dialogs.run(FindingDialog(finding, COMPARED, dialogs.parent))
+
+        self._comparison = self._context.attempt("Comparing the methods", work, show, "The methods were not compared.")
+        self._context.tasks.changed.emit()
+
+    def _order(self, make_specs: Callable[[Table], list[RunSpec]]) -> None:
+        table = self._workspace.table
+        if table is None or self.busy:
+            return
+        try:
+            specs = make_specs(table)
+        except SurecutError as error:
+            self._context.refuse("Check the settings.", error)
+            return
+        test_table = self._workspace.test_table if specs[0].protocol == "file" else None
+        places = [f"{place} of {len(specs)}" * (len(specs) > 1) for place in range(1, len(specs) + 1)]
+        self._queue = [_Order(spec, table, test_table, place) for spec, place in zip(specs, places, strict=True)]
+        self._compared, self._skipped = [], []
+        if len(specs) > 1:
+            for run in self._workspace.runs:
+                run.overlaid = False
+            self.comparing.emit()
+        self._context.say("Waiting for the cancelled run to stop…" if self._task else "")
+        self._next()
+
+    def _next(self) -> None:
+        if self._queue and not self._task:
+            order, self._warnings = self._queue.pop(0), _Warnings()
+            self._live = live = self._workspace.begin_run(order.spec, order.place)
+            work = partial(_steps, order, live.number, self._workspace.confidence_of(live), self._warnings)
+            callbacks = {"each": self._advance, "done": self._end, "failed": partial(self._failed, order)}
+            self._task = self._context.tasks.start(work, title=f"Running {order.spec.entry.title}", **callbacks)
+        self._context.tasks.changed.emit()
+
+    def _advance(self, step: Snapshot | Run) -> None:
+        if isinstance(step, Snapshot) and self._task:
+            self._task.detail = "stopping early" if self._task.job.finishing_early else time_left(step.seconds_left)
+            self._workspace.advance_run(step)
+
+    def _watch(self) -> None:
+        task, live = self._task, self._live
+        if task and live and task.job.cancelled and not live.stopped:
+            self._queue, self._compared = [], []
+            self._workspace.stop_run()
+        elif live and live.warning != self._warnings.latest:
+            self._workspace.warn_of_run(self._warnings.latest)
+
+    def _end(self, run: Run | None) -> None:
+        watched, live = self._workspace.current is None, self._live
+        self._task = self._live = None
+        self._workspace.end_run(run)
+        self._context.say(run.result.work_text() if run and not run.result.cancelled else "Cancelled.")
+        if run and live and live.place and not live.stopped:
+            self._compared.append(run.number)
+        if self._queue:
+            self._next()
+        elif self._compared:
+            self._conclude(watched)
+
+    def _conclude(self, show_best: bool) -> None:
+        runs = [run for run in self._workspace.runs if run.number in self._compared]
+        skipped, self._compared, self._skipped = self._skipped, [], []
+        if runs and show_best:
+            best = max(runs, key=self._merit)
+            self._workspace.select(best)
+            self._context.say(f"Showing {best.spec.entry.title}, which did best on the tested rows.")
+        if skipped:
+            self._context.dialogs.refuse("Some algorithms could not run.", "\n\n".join(skipped))
+
+    def _merit(self, run: Run) -> tuple[float, float]:
+        """By the tested rows alone. Picking by the calibration rows would weaken the promise that they check."""
+        curve, target = run.result.curve(), run.spec.target
+        estimate = curve.loosest_at(target) if target else None
+        return estimate.surviving if estimate else 0, (run.result.accuracy or 0) * run.result.answered
+
+    def _failed(self, order: _Order, error: BaseException) -> None:
+        if order.place and self._compared and isinstance(error, SurecutError):
+            self._skipped.append(f"{order.spec.entry.title}: {error}")
+            self._end(None)
+            return
+        self._queue, self._compared = [], []
+        self._end(None)
+        self._context.say("")
+        self._context.dialogs.refuse(f"{order.spec.entry.title} could not run.", cause_or_raise(error))
+
+    def _ended(self, task: Task) -> None:
+        if task is self._task:  # cancelled before it had anything to show
+            self._end(None)
+
+    def _abandon(self) -> None:
+        for task in filter(None, (self._task, self._comparison)):
+            task.abandon()
+        self._queue, self._compared, self._task, self._live = [], [], None, None

@@ -1,0 +1,88 @@
+"""Saving a model, and deciding new rows with it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from surecut.data.reading import preview_table
+from surecut.data.options import ReadOptions
+from surecut.data.table import Table
+from surecut.errors import SurecutError
+from surecut.jobs import Job
+from surecut.model.model import Model
+from surecut.model.scoring import Summary, score_file, unlabelled_rows
+from surecut.model.suffixes import MODEL_SUFFIX
+from surecut_app.actions.context import Context
+from surecut_app.state.runs import Outcome
+from surecut_app.state.workspace import stem_of
+from surecut_app.views.score_dialogs import ScoredDialog, ScoreDialog
+
+PREVIEWED_SHEET_ROWS = 20_000  # a workbook cannot be read in part
+
+
+def _model_of(outcome: Outcome, _: Job) -> Model:
+    run = outcome.run
+    return Model.from_run(run.table, run.result, outcome.settled_promise(), confidence=outcome.confidence)
+
+
+class Scoring:
+    def __init__(self, context: Context) -> None:
+        self._context, self._workspace, self._dialogs = context, context.workspace, context.dialogs
+
+    def save_model(self) -> None:
+        self._with_model(partial(self._save, self._workspace.stem))
+
+    def score_file(self) -> None:
+        self._with_model(self._choose_source)
+
+    def score_unlabelled(self) -> None:
+        if run := self._workspace.current:
+            self._with_model(lambda model: self._score(model, run.table))
+
+    def offer_model(self, path: Path, model: Model) -> None:
+        """A model from a file scores beside the open project, and leaves it alone."""
+        if self._dialogs.ask(path.name, "\n\n".join(model.description), ["Score a file…"], "Close"):
+            self._choose_source(model)
+
+    def _with_model(self, use: Callable[[Model], object]) -> None:
+        if outcome := self._workspace.outcome:
+            self._context.attempt("Preparing the model", partial(_model_of, outcome), use, "There is no model.")
+
+    def _save(self, stem: str, model: Model) -> None:
+        if model.privacy_note and not self._dialogs.ask("Save the model?", model.privacy_note, ["Save…"]):
+            return
+        if path := self._dialogs.file_to_save("Save the model", stem, {MODEL_SUFFIX: "Surecut models"}):
+            self._context.write(path, partial(model.save, path), lambda _: self._context.preferences.remember(path))
+
+    def _choose_source(self, model: Model) -> None:
+        if path := self._dialogs.file_to_open("Choose the file to score"):
+            self._score(model, path)
+
+    def _score(self, model: Model, source: Path | Table) -> None:
+        folder = source.parent if isinstance(source, Path) else self._dialogs.folder()
+        suggested = folder / f"{stem_of(source.name)}-scored.csv"
+        file = source if isinstance(source, Path) else None
+        dialog = ScoreDialog(model, file, suggested, self._context.tasks, self._dialogs)
+        if not self._dialogs.run(dialog):
+            return
+        output, options, neighbours = dialog.output, dialog.options, dialog.neighbours
+
+        def work(job: Job) -> tuple[Summary, Table | None]:
+            rows = source if isinstance(source, Path) else unlabelled_rows(source)
+            summary = score_file(model, rows, output, job, options=options, neighbours=neighbours)
+            return summary, _start_of(output, summary)
+
+        def show(scored: tuple[Summary, Table | None]) -> None:
+            self._dialogs.run(ScoredDialog(output, *scored, self._dialogs.parent))
+
+        self._context.write(output, work, show)
+
+
+def _start_of(output: Path, summary: Summary) -> Table | None:
+    """The file is written by now, so neither Cancel nor a failure to read it back may pass for a failure to score."""
+    if output.suffix.lower() == ".xlsx" and summary.rows > PREVIEWED_SHEET_ROWS:
+        return None
+    try:
+        return preview_table(output, ReadOptions(), Job())
+    except SurecutError:
+        return None

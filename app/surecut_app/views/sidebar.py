@@ -1,0 +1,38 @@
+"""The left side, read from the top: the data, the algorithm, the target, and Run."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from surecut_app.state.workspace import Workspace
+from surecut_app.views.algorithm_panel import AlgorithmPanel
+from surecut_app.views.data_view import DataView
+from surecut_app.views.menus import Menus
+from surecut_app.views.table_panel import TablePanel
+from surecut_app.views.target_panel import TargetPanel
+from surecut_app.views.widgets import STRETCH, column, holding, row, rule
+
+
+class Sidebar(QWidget):
+    def __init__(self, workspace: Workspace, menus: Menus, data: DataView) -> None:
+        super().__init__()
+        self.table = TablePanel(workspace, menus, data)
+        self.algorithm = AlgorithmPanel(workspace, menus)
+        self.target = TargetPanel(workspace)
+        choices = holding(column(self.table, rule(), self.algorithm, STRETCH, spacing=9))
+        choices.setContentsMargins(0, 0, 4, 0)
+        self.scroll_area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroll_area.setWidget(choices)
+        self.run, self.cancel = menus.button("run", "primary"), menus.button("cancel")
+        self.finish, self.run_all = menus.button("finish", "link"), menus.button("run_all", "link")
+        self.finish.hide()
+        menus.actions["finish"].enabledChanged.connect(self._offer_finish)
+        buttons = row(self.run, self.cancel, grow=self.run), row(self.run_all, self.finish, STRETCH)
+        self.setLayout(column(self.scroll_area, rule(), self.target, 2, *buttons, spacing=5, grow=self.scroll_area))
+        self.setContentsMargins(4, 2, 0, 0)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 36)
+
+    def _offer_finish(self, possible: bool) -> None:
+        self.run_all.setVisible(not possible)
+        self.finish.setVisible(possible)
