@@ -8,8 +8,6 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from surecut.atomic import atomic_write
 from surecut.jobs import Job
-from surecut.model.csv_output import write_csv
-from surecut.model.explain import Explanation
 from surecut_app.actions.context import Context
 from surecut_app.export import export_report
 from surecut_app.state.runs import Outcome, Run
@@ -74,7 +72,7 @@ class Exporting:
 
     def voters(self, run: Run, row: int) -> None:
         if path := self._ask(f"row-{row + 1}-voters", CSV):
-            self._context.write(path, lambda job: _write_voters(path, run.explainer.explain(row, job, None), job))
+            self._context.write(path, lambda job: run.explainer.write_voters(row, path, job))
 
     def _ask(self, what: str, kinds: Kinds) -> Path | None:
         return self._context.dialogs.file_to_save("Export", f"{self._workspace.stem}-{what}", kinds)
@@ -86,9 +84,3 @@ def _write_predictions(path: Path, outcome: Outcome, job: Job) -> None:
     run, promise = outcome.run, outcome.settled_promise()
     thresholds = promise.thresholds if promise else None
     write_predictions(path, run.tested_table, run.result, job, threshold=thresholds, confidence=outcome.confidence)
-
-
-def _write_voters(path: Path, why: Explanation, job: Job) -> None:
-    header = ("row", "id", "label", "distance", "weight", *why.columns)
-    lines = [(n.row + 1, n.id, n.label, n.distance, n.weight, *n.values) for n in why.neighbours]
-    write_csv(path, header, [[line[place] for line in lines] for place in range(len(header))], job)

@@ -1,7 +1,6 @@
 """Opening tables, projects and models. What is open stays until its successor has been read without fault."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from surecut.data.table import Table
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 from surecut.model.container import kind_of
-from surecut.model.project import DataFileProblem, Project, load_project
+from surecut.model.project import DataProblem, Project, load_project
 from surecut.model.saving import load_model
 from surecut.model.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
 from surecut_app.actions.context import Context
@@ -26,13 +25,14 @@ from surecut_app.crash import cause_or_raise
 from surecut_app.tasks import Callback, Task
 from surecut_app.views.import_dialog import ImportDialog
 
+FIND, USE_CHANGED = "Find the file…", "Use it, without the runs"
+
 
 class Opening:
     def __init__(self, context: Context, projects: Projects, scoring: Scoring) -> None:
         self._context, self._projects, self._scoring = context, projects, scoring
         self._workspace, self._dialogs = context.workspace, context.dialogs
         self._task: Task | None = None
-        self._pasted: str | None = None  # the text of the open table, if it has no file
 
     @property
     def busy(self) -> bool:
@@ -58,7 +58,7 @@ class Opening:
     def open(self, path: Path) -> None:
         kind = kind_of(path) or {PROJECT_SUFFIX: "project", MODEL_SUFFIX: "model"}.get(path.suffix.lower())
         if kind == "project":
-            self.open_project(path, partial(self._show_project, path))
+            self.open_project(path.name, partial(load_project, path), path)
         elif kind == "model" or is_libsvm_model(path):
             self._open_model(path)
         else:
@@ -69,7 +69,7 @@ class Opening:
         if data and data.urls() and data.urls()[0].isLocalFile():
             self.open(Path(data.urls()[0].toLocalFile()))
         elif data and (text := data.text()).strip():
-            self._load("the pasted cells", partial(read_pasted, text, None), partial(self._show_table, pasted=text))
+            self._load("the pasted cells", partial(read_pasted, text, None), self._show_table)
         else:
             self._dialogs.refuse("There is nothing to paste.", "Copy the cells of a table first, with their header.")
 
@@ -84,36 +84,48 @@ class Opening:
     def reread(self, options: ReadOptions) -> None:
         """The runs stay, and so do the choices for the columns that are still there."""
         table = self._workspace.table
-        source = table and (table.path or self._pasted)
-        if not table or not source:
-            self._dialogs.refuse("These cells cannot be read again.", "Paste them afresh.")
+        if table is None:
             return
 
         def work(job: Job) -> Table:
-            fresh = read_table(source, options, job) if isinstance(source, Path) else read_pasted(source, options, job)
+            fresh = read_table(table.path, options, job) if table.path else read_pasted(table.pasted or "", options, job)
             choices = table.choices().items()
             kept = {part: {n: value for n, value in chosen.items() if n in fresh.contents} for part, chosen in choices}
             return fresh.with_choices(kept, job) if any(kept.values()) else fresh
 
         self._load(table.name, work, self._workspace.edit_table)
 
-    def open_project(self, path: Path, show: Callback, located: dict[Path, Path] | None = None) -> None:
-        def failed(error: BaseException) -> None:
-            if not isinstance(error, DataFileProblem):
-                self._context.refuse(f"{path.name} could not be opened.", error)
-            elif self._dialogs.ask("The project's data is not as it was.", str(error), ["Find the file…"]) and (
-                found := self._dialogs.file_to_open(f"Find {error.path.name}")
-            ):
-                self.open_project(path, show, (located or {}) | {error.path: found})
+    def open_project(
+        self, name: str, load: Callable[..., Project], path: Path | None, recovered: Callable[[], object] | None = None
+    ) -> None:
+        """`load` takes the job and the options of `load_project`. Recovered work is still to be saved."""
 
-        self._load(path.name, lambda job: load_project(path, job, located), show, failed)
+        def attempt(located: dict[Path, Path], accept_changed: bool) -> None:
+            work = partial(load, located=located, accept_changed=accept_changed)
+            self._load(name, work, show, partial(failed, located, accept_changed))
 
-    def show_recovered(self, view: dict[str, Any] | None, then: Callable[[], object], project: Project) -> None:
-        def restore() -> None:
-            self._workspace.restore(replace(project, view=view or project.view), None)
-            then()
+        def failed(located: dict[Path, Path], accept_changed: bool, error: BaseException) -> None:
+            if not isinstance(error, DataProblem):
+                self._context.refuse(f"{name} could not be opened.", error)
+                return
+            answers = [FIND, USE_CHANGED] if error.changed else [FIND]
+            answer = self._dialogs.ask("The project's data is not as it was.", str(error), answers)
+            if answer == USE_CHANGED:
+                attempt(located, True)
+            elif answer and (found := self._dialogs.file_to_open(f"Find {error.path.name}")):
+                attempt(located | {error.path: found}, accept_changed)
 
-        self._projects.before_discarding(lambda: self._replace(restore, None))
+        def show(project: Project) -> None:
+            self._projects.before_discarding(lambda: self._replace(partial(restore, project), path))
+
+        def restore(project: Project) -> None:
+            # Saving over the old project would lose its runs for good.
+            self._workspace.restore(project, None if project.lost_runs else path, not (recovered or project.lost_runs))
+            self._context.say(" ".join(project.notes))
+            if recovered:
+                recovered()
+
+        attempt({}, False)
 
     def _open_table(self, path: Path, options: ReadOptions | None) -> None:
         def failed(error: BaseException) -> None:
@@ -151,16 +163,11 @@ class Opening:
         if self._task:
             self._task.abandon()
 
-    def _show_table(self, table: Table, pasted: str | None = None) -> None:
-        show = partial(self._workspace.start_with, table)
-        self._projects.before_discarding(lambda: self._replace(show, table.path, pasted))
+    def _show_table(self, table: Table) -> None:
+        self._projects.before_discarding(lambda: self._replace(partial(self._workspace.start_with, table), table.path))
 
-    def _show_project(self, path: Path, project: Project) -> None:
-        self._projects.before_discarding(lambda: self._replace(partial(self._workspace.restore, project, path), path))
-
-    def _replace(self, show: Callable[[], object], path: Path | None, pasted: str | None = None) -> None:
+    def _replace(self, show: Callable[[], object], path: Path | None) -> None:
         self._abandon()
-        self._pasted = pasted
         self._context.say("")
         show()
         if path and path not in [sample.path for sample in SAMPLES]:

@@ -45,7 +45,7 @@ class Workspace:
         self.hand_set: float | None = None
         self.all_confidences = False
         self._confidence: str | None = None
-        self.revision = self._saved_revision = self._contents = 0
+        self.revision = self._saved_revision = 0
         self.opening += 1
         self.replaced.emit()
 
@@ -66,13 +66,11 @@ class Workspace:
         if self.table and table.label != self.table.label:
             self.setup.forget_classes()
         self.table = table
-        self._contents += 1
         self.data_changed.emit()
         self.refresh()
 
     def set_test_table(self, table: Table) -> None:
         self.test_table, self.setup.protocol = table, "file"
-        self._contents += 1
         self.data_changed.emit()
         self.touch()
 
@@ -111,7 +109,6 @@ class Workspace:
     def end_run(self, run: Run | None) -> None:
         self.live = None
         self.runs += [run] if run else []
-        self._contents += bool(run)
         if self.current:
             self.refresh()
         else:
@@ -120,7 +117,6 @@ class Workspace:
     def remove_current_run(self) -> None:
         if self.current:
             self.runs.remove(self.current)
-            self._contents += 1
             self._show(self.runs[-1] if self.runs else None)
 
     def comparable_runs(self) -> list[Run]:
@@ -215,10 +211,6 @@ class Workspace:
         self.path, self._saved_revision = path, revision
         self.edited.emit()
 
-    def contents_key(self) -> tuple[int, int]:
-        """Changes with the tables and the runs, and not with how they are looked at."""
-        return self.opening, self._contents
-
     def project(self) -> Project:
         assert self.table
         view = {
@@ -235,17 +227,17 @@ class Workspace:
         runs = tuple(SavedRun(run.result, run.table, run.test_table) for run in self.runs)
         return Project(self.table, runs, view, self.test_table)
 
-    def restore(self, project: Project, path: Path | None) -> None:
-        """Without a path it is recovered work, which is still to be saved."""
+    def restore(self, project: Project, path: Path | None, saved: bool) -> None:
         self._clear()
+        self.path = path
         self.table, self.test_table, self.setup = project.table, project.test_table, Setup()
-        self.runs = [Run(n, saved.result, saved.table, saved.test_table) for n, saved in enumerate(project.runs, 1)]
+        self.runs = [Run(n, each.result, each.table, each.test_table) for n, each in enumerate(project.runs, 1)]
         self.current = self.runs[-1] if self.runs else None
         with suppress(TypeError, ValueError, KeyError, OverflowError):  # a damaged view must not cost the runs
             self._restore_view(project.view)
         self.data_changed.emit()
         self.refresh()
-        if path:
+        if path and saved:
             self.mark_saved(path, self.revision)
 
     def _restore_view(self, view: dict[str, Any]) -> None:
