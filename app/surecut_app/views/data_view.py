@@ -34,7 +34,7 @@ class DataView(QWidget):
 
         self.columns, self._rows = ColumnsView(), RowsModel()
         self.rows = CellView("Rows of the table", self._rows, sortable=False)
-        self.columns.chosen.connect(self._edit)
+        self.columns.chosen.connect(self.edit)
         self.pages, pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         describe(self.pages, "Columns or rows")
         for title, view in (("Columns", self.columns), ("Rows as typed", self.rows)):
@@ -61,6 +61,10 @@ class DataView(QWidget):
         splitter.setSizes([6800, 3200])
         self.setLayout(column(splitter))
 
+    @property
+    def editing(self) -> bool:
+        return bool(self._editing and self._editing.active)
+
     def set_table(self, table: "Table") -> None:
         if table is self._table:
             return
@@ -85,7 +89,7 @@ class DataView(QWidget):
         empty_out(self._notes)
         self._notes.addWidget(label("Notes", bold=True))
         for note in table.notes:
-            self._add_note(note, "warning" if note.is_warning else "", *self._undo(note))
+            self._add_note(note, "warning" if note.is_warning else "", *self.undo_of(note))
         for undone in table.options.keep:
             redo = partial(self._reread, keep=tuple(other for other in table.options.keep if other != undone))
             self._add_note(f"You chose: {CLEAN_UPS[undone]}.", "muted", "Tidy them again", redo)
@@ -93,14 +97,14 @@ class DataView(QWidget):
             self._add_note("Nothing was skipped, merged or left out.", "muted")
         self._notes.addStretch(1)
 
-    def _undo(self, note: Note) -> tuple[Any, ...]:
+    def undo_of(self, note: Note) -> tuple[Any, ...]:
         assert self._table
         if not note.undo:
             return ()
         if "keep" in note.undo:
             return "Undo", partial(self._reread, keep=(*self._table.options.keep, note.undo["keep"]))
         title = "Do not group the splits" if note.kind == "group" else _ROLE_UNDO[note.undo["role"]]
-        return title, partial(self._edit, {"roles": {note.column: note.undo["role"]}})
+        return title, partial(self.edit, {"roles": {note.column: note.undo["role"]}})
 
     def _add_note(self, text: str, role: str, undo_title: str = "", undo: Any = None) -> None:
         self._notes.addSpacing(5)
@@ -112,7 +116,7 @@ class DataView(QWidget):
         assert self._table
         self.options_edited.emit(replace(self._table.options, **changes))
 
-    def _edit(self, choices: dict[str, dict[str, str]]) -> None:
+    def edit(self, choices: dict[str, dict[str, str]]) -> None:
         assert self._table
         # On a large table an edit takes a moment, and one that is still under way must not be lost.
         if self._editing and self._editing.active:
