@@ -83,8 +83,10 @@ class Controller:
         name = workspace.path.name if workspace.path else workspace.table.name if workspace.table else ""
         window.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Surecut" if name else "Surecut")
         window.setWindowModified(workspace.unsaved)
-        window.pages.setCurrentWidget(self.bench if workspace.table else window.welcome)
         self._enable()
+        if window.pages.currentWidget() is not (page := self.bench if workspace.table else window.welcome):
+            window.pages.setCurrentWidget(page)
+            (self.bench.sidebar.run if workspace.table else window.welcome.open_button).setFocus()
 
     def _enable(self) -> None:
         table, run = self.workspace.table, self.workspace.current

@@ -50,7 +50,8 @@ class Task:
         self._returned.wait()
 
     def _note_progress(self, status: str, fraction: float | None) -> None:
-        self.status, self.fraction = status, fraction
+        self.status = status
+        self.fraction = max(fraction or 0, self.fraction or 0) if self._each else fraction  # a stream only advances
 
     def _perform(self, work: Callable[[Job], Any]) -> None:
         try:

@@ -18,9 +18,11 @@ class Colours:
     border: str
     text: str
     muted: str
+    faint: str
     accent: str
     on_accent: str
     tint: str  # a quiet background in the accent's hue
+    selection: str
     warning: str
     warning_tint: str
     series: tuple[str, ...]
@@ -37,9 +39,11 @@ LIGHT = Colours(
     border="#d3d7de",
     text="#1b2029",
     muted="#59626f",
+    faint="#a3aab5",
     accent="#0068a5",
     on_accent="#ffffff",
     tint="#e4f0f8",
+    selection="#cbe3f4",
     warning="#a64600",
     warning_tint="#fdf1e0",
     series=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#59626f", "#8a7d00"),
@@ -52,9 +56,11 @@ DARK = Colours(
     border="#414856",
     text="#e9ecf1",
     muted="#a6afbd",
+    faint="#667080",
     accent="#56b4e9",
     on_accent="#0d1b26",
     tint="#1f3647",
+    selection="#2b4f6b",
     warning="#f5b24b",
     warning_tint="#3d3120",
     series=("#56b4e9", "#f0853a", "#2fc79b", "#e39ac4", "#e6b422", "#3d8fd1", "#c3cad4", "#f0e442"),
@@ -79,7 +85,7 @@ QPushButton#link {{
 }}
 QPushButton#link:hover {{ background: {tint}; }}
 QPushButton#link:focus {{ border-color: {accent}; }}
-QPushButton#link:disabled {{ color: {muted}; }}
+QPushButton#link:disabled {{ color: {faint}; }}
 QToolButton#fold {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 0; background: transparent; }}
 QToolButton#fold:hover {{ background: {tint}; }}
 QToolButton#fold:focus {{ border-color: {accent}; }}
@@ -87,8 +93,10 @@ QFrame#rule {{ background: {border}; }}
 QTabWidget::pane {{ border: 1px solid {border}; background: {base}; top: -1px; }}
 QTabBar::tab {{ padding: 5px 11px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
-QTabBar::tab:disabled {{ color: {border}; }}
+QTabBar::tab:disabled {{ color: {faint}; }}
 QTabBar::tab:hover, QTabBar::tab:focus {{ color: {text}; background: {tint}; }}
+QTableView, QListWidget {{ selection-background-color: {selection}; selection-color: {text}; }}
+QHeaderView, QTabWidget > QStackedWidget {{ background: {base}; }}
 QHeaderView::section {{
     background: {base}; color: {muted}; border: none; border-bottom: 1px solid {border}; padding: 3px 6px;
 }}

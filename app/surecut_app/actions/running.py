@@ -47,6 +47,12 @@ def time_left(seconds: float | None) -> str:
     return f"{max(1, round(seconds))} s left" if seconds < 90 else f"{round(seconds / 60):,} min left"
 
 
+def _news_of(run: Run | None) -> str:
+    if run is None or run.result.cancelled:
+        return "Cancelled."
+    return f"{run.result.description} {run.result.work_text()}".strip()
+
+
 def _steps(order: _Order, number: int, confidence: str, warnings: _Warnings, job: Job) -> Iterator[Snapshot | Run]:
     from surecut.evaluation.run import run
 
@@ -164,7 +170,7 @@ class Running:
         watched, live = self._workspace.current is None, self._live
         self._task = self._live = None
         self._workspace.end_run(run)
-        self._context.say(run.result.work_text() if run and not run.result.cancelled else "Cancelled.")
+        self._context.say(_news_of(run))
         if run and live and live.place and not live.stopped:
             self._compared.append(run.number)
         if self._queue:

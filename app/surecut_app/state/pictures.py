@@ -10,7 +10,8 @@ from surecut.evaluation.wording import percent
 from surecut_app.state.runs import LiveRun, Run, run_name
 from surecut_app.state.workspace import Workspace
 
-THIN_TAIL = 0.01  # points with less surviving than this swing wildly, and do not set the scale
+STEADY_ROWS = 100
+THIN_TAIL = 0.02  # points with less surviving than this swing wildly, and do not set the scale
 FAR_BASELINE = 0.4  # a baseline further than this below the curves would flatten them
 SHOWN_CANDIDATES = 12
 
@@ -30,6 +31,12 @@ class Trace:
     @property
     def surviving(self) -> np.ndarray:
         return self.curve.surviving
+
+    @property
+    def steady_points(self) -> int:
+        """How many of the points have enough rows behind them to be more than noise."""
+        enough = min(THIN_TAIL, STEADY_ROWS / self.curve.distinct)
+        return max(1, int(np.count_nonzero(self.surviving >= enough)))
 
     def read_out(self, point: int) -> str:
         return (
@@ -108,7 +115,7 @@ def picture_of(workspace: Workspace) -> Picture:
         best_first = sorted(shown.snapshot.candidates.items(), key=lambda item: item[1].aurc or 0)
         colours = {tried: colour + step for step, tried in enumerate(shown.snapshot.candidates, 1)}
         for place, (tried, curve) in enumerate(best_first[:SHOWN_CANDIDATES]):
-            others.append(Trace(f"Trying {tried}", colours[tried], curve, curve.confidence, bool(main or place)))
+            others.append(Trace(tried, colours[tried], curve, curve.confidence, bool(main or place)))
     traces = [trace for trace in (main, *others) if trace and len(trace.curve)]
     traces[1:] = [_on_axis_of(traces[0], trace) for trace in traces[1:]]
     title = "Confidence" if titles[confidence] == "Confidence" else f"Confidence ({titles[confidence].lower()})"

@@ -1,7 +1,7 @@
 """One plot of a picture's curves, with its band, levels, threshold and hover read-out."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,6 @@ from surecut_app.theme import Colours, faded
 
 FEW_STEPS = 80  # a curve with fewer points is drawn as the staircase that it is
 HOVER_PIXELS = 40
-LEGEND_CHARACTERS = 46
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,15 @@ def _pen(colour: Any, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLi
 
 def _staircase(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A threshold just above one confidence keeps the rows of the next."""
-    return (np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:]) if 1 < len(x) < FEW_STEPS else (x, y)
+    return np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:]
+
+
+def pen_of(trace: Trace, colours: Colours, leading: bool) -> QPen:
+    """When the colours run out, they come round again with dashes."""
+    dashed = trace.colour // len(colours.series) % 2 and not leading
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    width = 1 if trace.faint else 2.2 if leading else 1.4
+    return _pen(faded(colours.of(trace.colour), 0.6 if trace.faint else 1), width, style)
 
 
 class CurvePlot(pg.PlotItem):
@@ -58,7 +65,6 @@ class CurvePlot(pg.PlotItem):
         self._colours, self._live = colours, dragged is not None
         self._picture = Picture()
         self._curves: list[Any] = []
-        self._legend_entries: list[tuple[str, int, bool]] = []
         self._x_title = ""
         self.hideButtons()
         self.vb.disableAutoRange()
@@ -66,8 +72,8 @@ class CurvePlot(pg.PlotItem):
         self._dress_axes()
         self._band = self._add(QGraphicsPolygonItem(), -5)
         self._band.setPen(QPen(Qt.PenStyle.NoPen))
-        self._target = self._level(colours.warning, Qt.PenStyle.DashLine)
-        self._baseline = self._level(colours.muted, Qt.PenStyle.DotLine)
+        self._target = self._level(colours.warning, Qt.PenStyle.DashLine, at_left=axes.x == "confidence")
+        self._baseline = self._level(colours.muted, Qt.PenStyle.DotLine, at_left=axes.x != "confidence")
         self._review = self._add(QGraphicsPolygonItem(), -8)
         self._review.setPen(QPen(Qt.PenStyle.NoPen))
         self._review.setBrush(faded(colours.muted, 0.09))
@@ -75,14 +81,14 @@ class CurvePlot(pg.PlotItem):
         self.line.addMarker("<|>", 0.045, 9)
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self._add(self.line, 10)
+        if axes.y == "surviving":
+            for words, side in (("review ", 1), (" decided", 0)):
+                pg.InfLineLabel(self.line, words, position=0.12, color=colours.muted, anchors=[(side, 0.5)] * 2)
         if dragged:
             self.line.sigDragged.connect(lambda line: dragged(axes, line.value()))
         self._dot = self._add(pg.ScatterPlotItem(size=9, pen=_pen(colours.base, 1.5), brush=colours.text), 11)
         self._hover_dot = self._add(pg.ScatterPlotItem(size=8, pen=_pen(colours.text), brush=colours.base), 12)
         self.hover_text = self._add(pg.TextItem(color=colours.text, fill=colours.base, border=colours.border), 20)
-        self._legend = pg.LegendItem(offset=(10, -26), labelTextColor=colours.text, verSpacing=-6)
-        self._legend.setBrush(faded(colours.base, 0.8))
-        self._legend.setParentItem(self.vb)
         self.show_cut(None)
         self.hover(None)
 
@@ -107,62 +113,56 @@ class CurvePlot(pg.PlotItem):
         self.vb.addItem(item, ignoreBounds=True)
         return item
 
-    def _level(self, colour: str, style: Qt.PenStyle) -> Any:
+    def _level(self, colour: str, style: Qt.PenStyle, at_left: bool) -> Any:
+        """Its words stand on the side where the curve seldom is."""
         line = self._add(pg.InfiniteLine(angle=0, pen=_pen(colour, 1, style)), -2)
-        line.label = pg.InfLineLabel(line, position=0.99, color=colour, anchors=[(1, 0.9), (1, 0.9)])
+        line.label = pg.InfLineLabel(line, position=0 if at_left else 1, color=colour, anchors=[(int(not at_left), 0.9)] * 2)
         return line
 
     def _note_zoom(self) -> None:
         self.zoomed = True
 
-    def _points(self, trace: Trace, y: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        x, y = getattr(trace, self.shows.x), getattr(trace, self.shows.y) if y is None else y
-        return _staircase(x, y) if self.shows.x == "confidence" else (x, y)
+    def _points(self, trace: Trace, y: np.ndarray, part: slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+        x = getattr(trace, self.shows.x)[part]
+        return _staircase(x, y[part]) if self.shows.x == "confidence" and len(y) < FEW_STEPS else (x, y[part])
+
+    def _strokes(self, picture: Picture) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], QPen]]:
+        """Accuracy swings wildly where few rows survive, so that part of a curve is faint, or left off an overlay."""
+        for position, trace in enumerate(picture.traces):
+            y, pen = getattr(trace, self.shows.y), pen_of(trace, self._colours, leading=not position)
+            steady = trace.steady_points if self.shows.y == "accuracy" else len(y)
+            yield self._points(trace, y, slice(steady)), pen
+            if trace is picture.main and steady < len(y):
+                yield self._points(trace, y, slice(steady - 1, None)), _pen(faded(self._colours.of(trace.colour), 0.4))
 
     def show_picture(self, picture: Picture) -> None:
-        self._picture = picture
-        while len(self._curves) > len(picture.traces):
+        self._picture, strokes = picture, list(self._strokes(picture))
+        while len(self._curves) > len(strokes):
             self.vb.removeItem(self._curves.pop())
-        while len(self._curves) < len(picture.traces):
+        while len(self._curves) < len(strokes):
             self._curves.append(self._add(pg.PlotCurveItem(antialias=True), -len(self._curves) / 100))
             if self._live:
                 self._curves[-1].setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        for position, (curve, trace) in enumerate(zip(self._curves, picture.traces, strict=True)):
-            colour = faded(self._colour(trace), 0.55 if trace.faint else 1)
-            curve.setData(*self._points(trace), pen=_pen(colour, 1 if trace.faint else 1.5 if position else 2))
+        for curve, (points, pen) in zip(self._curves, strokes, strict=True):
+            curve.setData(*points, pen=pen)
         self._show_band()
-        self._show_legend()
         title = picture.confidence_title if self.shows.x == "confidence" else "Share of rows decided (surviving)"
         if title != self._x_title:
             self._x_title = title
             self.getAxis("bottom").setLabel(html.escape(title), color=self._colours.muted)
+            self.getAxis("bottom").resizeEvent()  # centres the new words
         if not self.zoomed:
             self.reset_zoom()
         self._show_levels()
-
-    def _colour(self, trace: Trace) -> str:
-        return self._colours.of(trace.colour)
 
     def _show_band(self) -> None:
         outline = QPolygonF()
         main = self._picture.main
         if main and self.shows.y == "accuracy":
-            (x, low), (_, high) = self._points(main, main.curve.low), self._points(main, main.curve.high)
+            (x, low), (_, high) = (self._points(main, y, slice(main.steady_points)) for y in main.curve.band)
             outline = pg.functions.arrayToQPolygonF(np.append(x, x[::-1]), np.append(low, high[::-1]))
-            self._band.setBrush(faded(self._colour(main), 0.18))
+            self._band.setBrush(faded(self._colours.of(main.colour), 0.15))
         self._band.setPolygon(outline)
-
-    def _show_legend(self) -> None:
-        named = [(t, curve) for t, curve in zip(self._picture.traces, self._curves, strict=True) if t.name][:8]
-        entries = [(trace.name, trace.colour, trace.faint) for trace, _ in named] if self.shows != ACCURACY else []
-        if entries != self._legend_entries:
-            self._legend_entries = entries
-            self._legend.clear()
-            for trace, curve in named if entries else ():
-                name = trace.name if len(trace.name) <= LEGEND_CHARACTERS else trace.name[:LEGEND_CHARACTERS] + "…"
-                self._legend.addItem(pg.PlotCurveItem(pen=curve.opts["pen"]), html.escape(name))
-        self._legend.setVisible(bool(entries))
-        self._legend.setEnabled(False)
 
     def _show_levels(self) -> None:
         floor, ceiling = self.vb.viewRange()[1]
@@ -175,9 +175,9 @@ class CurvePlot(pg.PlotItem):
                 line.label.setFormat(f"{name} {100 * value:.4g}%" if line is self._target else f"{name} {value:.0%}")
                 if below:
                     line.label.setFormat(f"{line.label.format}, far below")
-        target, baseline = self._picture.target, self._picture.baseline
-        crowded = target is not None and baseline is not None and abs(target - baseline) < (ceiling - floor) / 9
-        self._baseline.label.setPosition(0.5 if crowded else 0.99)
+            near_top = line.value() > ceiling - (ceiling - floor) / 9
+            line.label.anchors = [(line.label.anchors[0][0], 0.1 if near_top else 0.9)] * 2
+            line.label.updatePosition()
 
     def reset_zoom(self) -> None:
         self.zoomed = False

@@ -3,7 +3,8 @@
 import re
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame
 
 from surecut.data.notes import counted, quoted
 from surecut.errors import SurecutError
@@ -11,6 +12,8 @@ from surecut.evaluation.wording import target_percent
 from surecut_app.state.runs import LiveRun, Outcome
 from surecut_app.state.workspace import Workspace
 from surecut_app.views.widgets import STRETCH, button, column, label, row, set_state
+
+TALLEST = 14  # lines
 
 Words = tuple[str, str, str]  # the lead, the rest of the news, and the small print
 
@@ -64,9 +67,9 @@ class Headline(QFrame):
             line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.switch = button("", "", lambda: workspace.set_threshold(self._offer))
         words = column(*self.lines, STRETCH, spacing=3)
-        self.setLayout(row(words, column(self.switch, STRETCH), spacing=12, grow=words))
+        self._layout = row(words, column(self.switch, STRETCH), spacing=12, grow=words)
+        self.setLayout(self._layout)
         self.setContentsMargins(14, 9, 12, 7)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         workspace.threshold_changed.connect(self._refresh)
         workspace.data_changed.connect(self._refresh)
 
@@ -79,14 +82,22 @@ class Headline(QFrame):
             words = _when_done(outcome)
         else:
             words = _while_live(workspace.live) if workspace.live else _before_any_run(workspace)
-        # The plots must not jump under the pointer as a drag rewords this.
-        self.setMinimumHeight(self.height() if workspace.hand_set is not None and self.isVisible() else 0)
         for line, text in zip(self.lines, words, strict=True):
             line.setText(text)
             line.setVisible(bool(text))
         promise, warning = outcome and outcome.promise, not outcome and workspace.live and workspace.live.warning
         set_state(self, "promised", promise.promised if promise else not warning)
         self._offer_switch(outcome)
+        self._fit(may_shrink=workspace.hand_set is None)  # the plots must not jump under the pointer during a drag
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def _fit(self, may_shrink: bool = True) -> None:
+        """Left to itself, Qt asks for room as if the lines were short, and the window outgrows the screen."""
+        needed = min(self._layout.totalHeightForWidth(self.width()), TALLEST * self.fontMetrics().height())
+        self.setFixedHeight(needed if may_shrink else max(needed, self.height()))
 
     def _offer_switch(self, outcome: Outcome | None) -> None:
         self._offer, text = None, ""

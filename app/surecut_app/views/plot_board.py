@@ -9,7 +9,8 @@ from PySide6.QtSvg import QSvgGenerator
 
 from surecut_app.state.pictures import Cut, Picture
 from surecut_app.theme import LIGHT, Colours
-from surecut_app.views.curve_plot import Axes, CurvePlot
+from surecut_app.views.curve_plot import Axes, CurvePlot, pen_of
+from surecut_app.views.legend import Legend
 
 EXPORT_SIZE = QSize(1000, 420)
 EXPORT_SHARPNESS = 2
@@ -31,8 +32,9 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)
         self.setMinimumHeight(170)
-        self.ci.setContentsMargins(2, 0, 12, 4)
-        self.ci.setSpacing(14)
+        self.ci.setContentsMargins(2, 0, 12, 0)
+        self.ci.layout.setHorizontalSpacing(14)
+        self.ci.layout.setVerticalSpacing(2)
         self.scene().sigMouseMoved.connect(self._hover)
         self.set_colours(colours)
 
@@ -43,12 +45,17 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         for plot in self.plots:
             self.addItem(plot)
             plot.vb.sigRangeChangedManually.connect(lambda _, leader=plot: self._follow_zoom(leader))
+        self.legend = Legend(colours.text)
+        self.addItem(self.legend, row=1, col=0, colspan=len(self.plots))
+        self._colours = colours
         self.show_picture(self.picture)
 
     def show_picture(self, picture: Picture) -> None:
         self.picture = picture
         for plot in self.plots:
             plot.show_picture(picture)
+        pens = [pen_of(trace, self._colours, leading=not position) for position, trace in enumerate(picture.traces)]
+        self.legend.show_entries([(trace.name, pen) for trace, pen in zip(picture.traces, pens, strict=True)])
         self.show_cut(self.cut)
 
     def show_cut(self, cut: Cut | None) -> None:

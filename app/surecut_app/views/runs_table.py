@@ -21,7 +21,7 @@ COLUMNS = {
     "Answered": "The share of rows that were not rejected.",
     "AURC": "The mean error rate over every share of answered rows decided. Lower is better.",
     "Time": "",
-    "Settings": "Those that differ from the defaults.",
+    "Settings": "Those that differ from the defaults, or what the algorithm chose.",
     "Tested by": "",
 }
 
@@ -122,7 +122,7 @@ class RunsTable(ListView):
             share_cell(result.answered),
             Cell("–", 2) if curve.aurc is None else Cell(f"{curve.aurc:.4f}", curve.aurc),
             Cell(f"{result.seconds:,.1f} s", result.seconds),
-            ", ".join(filter(None, [spec.settings_label(), self._other_data(run)])),
+            ", ".join(filter(None, [self._other_data(run), spec.settings_label() or result.description])),
             result.protocol_text,
         ]
 

@@ -31,7 +31,7 @@ class Sidebar(QWidget):
         buttons = row(self.run, self.cancel, grow=self.run), row(self.run_all, self.finish, STRETCH)
         self.setLayout(column(self.scroll_area, rule(), self.target, 2, *buttons, spacing=5, grow=self.scroll_area))
         self.setContentsMargins(4, 2, 0, 0)
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 36)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 43)
 
     def _offer_finish(self, possible: bool) -> None:
         self.run_all.setVisible(not possible)

@@ -30,7 +30,7 @@ class Workbench(QWidget):
         self._down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         self._down.addWidget(self.curves)
         self._down.addWidget(self.tabs)
-        self._down.setSizes([5600, 4400])
+        self._down.setSizes([6000, 4000])
         self._across = QSplitter(childrenCollapsible=False, handleWidth=8)
         for part in (self.sidebar, holding(column(self.headline, self._down, grow=self._down)), self.why):
             self._across.addWidget(part)
