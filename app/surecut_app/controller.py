@@ -26,7 +26,9 @@ class Controller:
         self.bench = bench = Workbench(workspace, window.tasks, window.menus)
         bench.restore_layout(window.preferences.layout)
         window.pages.addWidget(bench)
-        self._context = context = Context(workspace, window.tasks, window.dialogs, window.preferences, window.status.say)
+        self._context = context = Context(
+            workspace, window.tasks, window.dialogs, window.preferences, window.status.say
+        )
         self.projects, self.scoring, self.running = Projects(context), Scoring(context), Running(context)
         self.opening = Opening(context, self.projects, self.scoring)
         self.recovery = Recovery(context, self.opening, window)

@@ -119,7 +119,11 @@ class User:
         if shown is None:
             return 0
         image = self.bench.curves.board.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
-        return int(np.count_nonzero(np.frombuffer(image.constBits(), np.uint32) == QColor(colours().of(shown.number - 1)).rgb()))
+        return int(
+            np.count_nonzero(
+                np.frombuffer(image.constBits(), np.uint32) == QColor(colours().of(shown.number - 1)).rgb()
+            )
+        )
 
     def quit(self) -> None:
         self.dialogs.answers = []

@@ -40,7 +40,12 @@ class Exporting:
 
                 run, promise = outcome.run, outcome.settled_promise()
                 content = build_content(
-                    run.table, run.result, promise, confidence=outcome.confidence, runs=results, test_table=run.test_table
+                    run.table,
+                    run.result,
+                    promise,
+                    confidence=outcome.confidence,
+                    runs=results,
+                    test_table=run.test_table,
                 )
                 export_report(path, content, job)
 

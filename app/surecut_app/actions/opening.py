@@ -25,7 +25,7 @@ from surecut_app.crash import cause_or_raise
 from surecut_app.tasks import Callback, Task
 from surecut_app.views.import_dialog import ImportDialog
 
-FIND, USE_CHANGED = "Find the file…", "Use it, without the runs"
+FIND, USE_CHANGED, DO_WITHOUT = "Find the file…", "Use it, without its runs", "Go on without it"
 
 
 class Opening:
@@ -88,7 +88,9 @@ class Opening:
             return
 
         def work(job: Job) -> Table:
-            fresh = read_table(table.path, options, job) if table.path else read_pasted(table.pasted or "", options, job)
+            fresh = (
+                read_table(table.path, options, job) if table.path else read_pasted(table.pasted or "", options, job)
+            )
             choices = table.choices().items()
             kept = {part: {n: value for n, value in chosen.items() if n in fresh.contents} for part, chosen in choices}
             return fresh.with_choices(kept, job) if any(kept.values()) else fresh
@@ -108,9 +110,9 @@ class Opening:
             if not isinstance(error, DataProblem):
                 self._context.refuse(f"{name} could not be opened.", error)
                 return
-            answers = [FIND, USE_CHANGED] if error.changed else [FIND]
+            answers = [FIND, USE_CHANGED if error.changed else DO_WITHOUT] if error.avoidable else [FIND]
             answer = self._dialogs.ask("The project's data is not as it was.", str(error), answers)
-            if answer == USE_CHANGED:
+            if answer in (USE_CHANGED, DO_WITHOUT):
                 attempt(located, True)
             elif answer and (found := self._dialogs.file_to_open(f"Find {error.path.name}")):
                 attempt(located | {error.path: found}, accept_changed)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from surecut.data.reading import preview_table
 from surecut.data.options import ReadOptions
+from surecut.data.reading import preview_table
 from surecut.data.table import Table
 from surecut.errors import SurecutError
 from surecut.jobs import Job

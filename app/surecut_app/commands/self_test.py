@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
     algorithms = list(ALGORITHMS) if "all" in (args.algorithm or ()) else args.algorithm or [DEFAULT_ALGORITHM]
     if not args.on_screen:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # it remarks on what it cannot show
     with TemporaryDirectory(prefix="surecut-") as scratch:
         os.environ["SURECUT_HOME"] = scratch  # the user's own recent files and unsaved work stay as they are
         folder = (args.output or Path(scratch)).absolute()

@@ -121,7 +121,9 @@ def picture_of(workspace: Workspace) -> Picture:
     title = "Confidence" if titles[confidence] == "Confidence" else f"Confidence ({titles[confidence].lower()})"
     if any(trace.confidence is not trace.curve.confidence for trace in traces):
         title += "; the others are stretched to fit"
-    return Picture(tuple(traces), main, workspace.aim_for(shown).target, facts.majority_accuracy if facts else None, title)
+    return Picture(
+        tuple(traces), main, workspace.aim_for(shown).target, facts.majority_accuracy if facts else None, title
+    )
 
 
 def threshold_of(workspace: Workspace) -> float:

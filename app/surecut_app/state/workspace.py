@@ -149,7 +149,9 @@ class Workspace:
     def curve(self) -> Curve | None:
         if self.current:
             return self.current.result.curve(self.confidence_of(self.current))
-        return self.live.snapshot.curves.get(self.confidence_of(self.live)) if self.live and self.live.snapshot else None
+        return (
+            self.live.snapshot.curves.get(self.confidence_of(self.live)) if self.live and self.live.snapshot else None
+        )
 
     def set_confidence(self, name: str) -> None:
         self._confidence = name

@@ -40,7 +40,9 @@ class AlgorithmPanel(QWidget):
         self.numbers = Form()
         self.numbers.edited.connect(self._store_numbers)
         self._test_name = ShortLabel("muted")
-        self._test_file = holding(row(self._test_name, menus.button("test_file", title="Choose…"), grow=self._test_name))
+        self._test_file = holding(
+            row(self._test_name, menus.button("test_file", title="Choose…"), grow=self._test_name)
+        )
         body = holding(column(self.protocol, self._test_file, self.numbers, spacing=5))
         self.testing_fold = Fold("Testing", "How the rows are split into those to learn from and those to test.", body)
         parts = label("Algorithm", bold=True), self.choice, self.summary, self.settings_fold, self.testing_fold

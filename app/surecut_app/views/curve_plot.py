@@ -116,7 +116,9 @@ class CurvePlot(pg.PlotItem):
     def _level(self, colour: str, style: Qt.PenStyle, at_left: bool) -> Any:
         """Its words stand on the side where the curve seldom is."""
         line = self._add(pg.InfiniteLine(angle=0, pen=_pen(colour, 1, style)), -2)
-        line.label = pg.InfLineLabel(line, position=0 if at_left else 1, color=colour, anchors=[(int(not at_left), 0.9)] * 2)
+        line.label = pg.InfLineLabel(
+            line, position=0 if at_left else 1, color=colour, anchors=[(int(not at_left), 0.9)] * 2
+        )
         return line
 
     def _note_zoom(self) -> None:

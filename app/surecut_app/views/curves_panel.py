@@ -41,7 +41,9 @@ class CurvesPanel(QFrame):
         self.reset = button("Reset zoom", zoom_help, lambda: self.board.reset_zoom(), "link")
         self.threshold = QLineEdit()
         self.threshold.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0000000"))
-        describe(self.threshold, "Threshold", "Rows with at least this confidence are decided. Type it, or drag the line.")
+        describe(
+            self.threshold, "Threshold", "Rows with at least this confidence are decided. Type it, or drag the line."
+        )
         self.threshold.editingFinished.connect(self._typed)
         self.read_out = ShortLabel()
         self.read_out.setAccessibleName("Read-out")
@@ -115,7 +117,9 @@ class CurvesPanel(QFrame):
         if not curve:
             return "" if curve is None else "Every tested row was rejected."
         if outcome and by_class:
-            return f"decides {percent(outcome.tally.decided)} of the tested rows, {percent(outcome.tally.accuracy)} right"
+            return (
+                f"decides {percent(outcome.tally.decided)} of the tested rows, {percent(outcome.tally.accuracy)} right"
+            )
         reading = curve.at(threshold)
         if reading.accuracy is None:
             return "No row is decided. Drag the line to try a threshold."

@@ -9,8 +9,8 @@ from surecut.classifiers.base import Finding
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.wording import percent
 from surecut_app.state.runs import Outcome
-from surecut_app.views.tables import Cell, ListView, share_cell
-from surecut_app.views.widgets import button, column, holding, label, row
+from surecut_app.views.tables import Cell, ListView
+from surecut_app.views.widgets import button, column, label, row
 
 CANDIDATES = "Candidates that were tried"
 

@@ -68,7 +68,9 @@ class Dialogs:
 
     def apologise(self, details: str, log: Path | None) -> None:
         where = f" The details are also in {log}." if log else ""
-        box = self._box(Icon.Critical, "Something went wrong inside Surecut.", f"Your data and runs are still open.{where}")
+        box = self._box(
+            Icon.Critical, "Something went wrong inside Surecut.", f"Your data and runs are still open.{where}"
+        )
         box.setDetailedText(details)
         copy = box.addButton("Copy details", ButtonRole.ActionRole)
         box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Close))

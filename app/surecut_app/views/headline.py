@@ -62,7 +62,11 @@ class Headline(QFrame):
         super().__init__(objectName="promise", accessibleName="Result")
         self._workspace = workspace
         self._offer: float | None = None
-        self.lines = label(scale=1.35, bold=True, wrap=True), label(wrap=True), label("", "muted", scale=0.92, wrap=True)
+        self.lines = (
+            label(scale=1.35, bold=True, wrap=True),
+            label(wrap=True),
+            label("", "muted", scale=0.92, wrap=True),
+        )
         for line in self.lines:
             line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.switch = button("", "", lambda: workspace.set_threshold(self._offer))

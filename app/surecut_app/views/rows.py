@@ -32,10 +32,16 @@ class _Listing:
     def text(self, positions: Sequence[int]) -> list[list[str]]:
         at = [self.places[position] for position in positions]
         rows, truths, labels, confidences = (array[at] for array in vars(self.ordered).values())
-        table, classes, thresholds = self.outcome.run.tested_table, self.outcome.run.result.classes, self.outcome.thresholds
+        table, classes, thresholds = (
+            self.outcome.run.tested_table,
+            self.outcome.run.result.classes,
+            self.outcome.thresholds,
+        )
         lines = []
         values = table.text(rows, data_columns(self.outcome))
-        for name, truth, label, confidence, rest in zip(table.ids(rows), truths, labels, confidences, values, strict=True):
+        for name, truth, label, confidence, rest in zip(
+            table.ids(rows), truths, labels, confidences, values, strict=True
+        ):
             answer = ["", "", "rejected", ""]
             if label != REJECTED:
                 decision = "auto" if confidence >= thresholds[label] else "review"
@@ -58,7 +64,9 @@ class _Model(CellModel):
         elif before is None or before.outcome.run is not listing.outcome.run:
             table, names = listing.outcome.run.tested_table, data_columns(listing.outcome)
             self.header = (table.id_column or ANSWER_COLUMNS[0], *ANSWER_COLUMNS[1:], *names)
-            numeric = [name == "Confidence" for name in ANSWER_COLUMNS] + [table.column(n).type == "number" for n in names]
+            numeric = [name == "Confidence" for name in ANSWER_COLUMNS] + [
+                table.column(n).type == "number" for n in names
+            ]
             self._numbers = [0 if is_number else None for is_number in numeric]
         if not same_rows:
             self.endResetModel()

@@ -98,7 +98,9 @@ class ScoredDialog(QDialog):
         buttons.rejected.connect(self.reject)
         for title, path in (("&Open the file", output), ("Show its &folder", output.parent)):
             url = QUrl.fromLocalFile(str(path.absolute()))
-            buttons.addButton(button(title, str(path), lambda u=url: QDesktopServices.openUrl(u)), ButtonRole.ActionRole)
+            buttons.addButton(
+                button(title, str(path), lambda u=url: QDesktopServices.openUrl(u)), ButtonRole.ActionRole
+            )
         parts = _banner(lead, False, 1.15), *news, self.preview, saved, buttons
         self.setLayout(column(*parts, margin=14, spacing=10, grow=self.preview))
         buttons.button(Button.Close).setDefault(True)

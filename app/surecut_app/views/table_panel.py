@@ -59,7 +59,10 @@ class TablePanel(QWidget):
             self.notices.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)
 
     def _notice(self, note: Note) -> QFrame:
-        notice, lines = QFrame(objectName="notice"), column(label(str(note), scale=0.92, wrap=True), margin=7, spacing=0)
+        notice, lines = (
+            QFrame(objectName="notice"),
+            column(label(str(note), scale=0.92, wrap=True), margin=7, spacing=0),
+        )
         if undo := self._data.undo_of(note):
             lines.addWidget(button(undo[0], str(note), undo[1], "link"), alignment=Qt.AlignmentFlag.AlignLeft)
         notice.setLayout(lines)

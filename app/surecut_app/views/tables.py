@@ -175,7 +175,9 @@ class CellView(QTableView):
         """The selected rows, each once; every row if none is selected."""
         spans: list[range] = []
         for top, bottom in sorted((span.top(), span.bottom()) for span in self.selectionModel().selection()):
-            spans.append(range(max(top, spans[-1].stop if spans else 0), max(bottom + 1, spans[-1].stop if spans else 0)))
+            spans.append(
+                range(max(top, spans[-1].stop if spans else 0), max(bottom + 1, spans[-1].stop if spans else 0))
+            )
         return spans or [range(self.cells.row_count)]
 
     def copy(self) -> None:

@@ -10,7 +10,18 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from surecut.data.samples import SAMPLES
 from surecut_app.views.about import PITCH
-from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, empty_out, holding, label, literal, row, set_state
+from surecut_app.views.widgets import (
+    STRETCH,
+    ShortLabel,
+    button,
+    column,
+    empty_out,
+    holding,
+    label,
+    literal,
+    row,
+    set_state,
+)
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -22,7 +33,9 @@ class Welcome(QWidget):
         super().__init__()
         logo = label()
         logo.setPixmap(icon.pixmap(52, 52))
-        name = row(logo, column(label("Surecut", scale=2, bold=True), label(PITCH, "muted"), spacing=2), STRETCH, spacing=14)
+        name = row(
+            logo, column(label("Surecut", scale=2, bold=True), label(PITCH, "muted"), spacing=2), STRETCH, spacing=14
+        )
 
         self._zone = QFrame(objectName="dropZone")
         paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
