@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 
-from PySide6.QtCore import QBuffer, QByteArray, QMarginsF
+from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF
 from PySide6.QtGui import QColor, QFontDatabase, QPageSize, QPainter, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -15,7 +15,7 @@ from surecut.report.svg import charts_svg
 from surecut_app.pdf.paper import BOTTOM, DOTS_PER_INCH, MONOSPACE, WIDTH, Paper, Style, Text, row_height
 from surecut_app.system_libraries import FONT_PACKAGE
 
-GAP, CELL_MARGIN, ROW_PADDING = 60, 45, 16
+GAP, CELL_MARGIN, ROW_PADDING, STRIP_WIDTH = 66, 45, 16, 900
 ROOM_UNDER_HEADING = 650
 
 
@@ -24,8 +24,8 @@ class _Typesetter:
 
     def __init__(self, paper: Paper) -> None:
         self.paper = paper
-        self.body, self.quiet = Style(86), Style(74, doc.MUTED)
-        self.cell, self.label = Style(82), Style(78, doc.MUTED, bold=True)
+        self.body, self.quiet = Style(90), Style(77, doc.MUTED)
+        self.cell, self.label = Style(85), Style(78, doc.MUTED, bold=True)
 
     def line(self, words: str, style: Style, before: float = 0, after: float = 0) -> None:
         self.paper.y += before
@@ -60,15 +60,21 @@ class _Typesetter:
             paper.row(row)
         paper.y += 60 + GAP
 
-    def bar(self, bar: doc.Bar) -> None:
-        paper, filled, left, captions = self.paper, 0.0, 0.0, []
-        paper.make_room(300)
-        for caption, share, colour in bar.parts:
+    def strip(self, strip: doc.Strip, area: QRectF) -> None:
+        left = area.left()
+        for share, colour in strip:
             if share:
-                paper.fill(paper.area(110, filled, share * WIDTH), colour)
+                self.paper.fill(QRectF(left, area.top(), share * area.width(), area.height()), colour)
+            left += share * area.width()
+
+    def bar(self, bar: doc.Bar) -> None:
+        paper, left, captions = self.paper, 0.0, []
+        paper.make_room(300)
+        self.strip(bar.strip, paper.area(110))
+        for caption, (_, colour) in zip(bar.captions, bar.strip, strict=True):
             paper.fill(paper.area(62, left, 62, down=175), colour)
             captions.append(Text(caption, self.body, left + 95))
-            filled, left = filled + share * WIDTH, left + self.body.width(caption) + 300
+            left += self.body.width(caption) + 300
         paper.y += 150
         paper.row(captions)
 
@@ -82,14 +88,16 @@ class _Typesetter:
         paper.y += height + GAP / 2
 
     def column_widths(self, grid: doc.Grid, rows: list[list[str]]) -> list[float]:
-        """Narrow columns get what they need, and the wide ones share the rest."""
-        needed = [
-            2 * CELL_MARGIN + 4 + max([self.label.width(name), *(self.cell.width(row[i]) for row in rows)])
-            for i, name in enumerate(grid.header)
-        ]
-        if sum(needed) <= WIDTH:
-            return [width + (WIDTH - sum(needed)) / len(needed) for width in needed]
-        room = float(WIDTH)
+        """Narrow columns get what they need, and the wide ones share the rest. Titles wrap before cells do."""
+        room: float = WIDTH - STRIP_WIDTH * bool(grid.strips)
+        cells = [max((self.cell.width(row[i]) for row in rows), default=0) for i in range(len(grid.header))]
+        one_line = [self.label.width(name) for name in grid.header]
+        longest_word = [max(map(self.label.width, name.split()), default=0) for name in grid.header]
+        two_lines = [max(0.6 * whole, word) for whole, word in zip(one_line, longest_word, strict=True)]
+        for titles in (one_line, two_lines):
+            needed = [2 * CELL_MARGIN + 4 + max(pair) for pair in zip(titles, cells, strict=True)]
+            if sum(needed) <= room:
+                return [width + (room - sum(needed)) / len(needed) for width in needed]
         for done, i in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
             needed[i] = min(needed[i], room / (len(needed) - done))
             room -= needed[i]
@@ -113,6 +121,8 @@ class _Typesetter:
                 paper.fill(paper.area(6), doc.RULE)
                 paper.y += 6
             paper.row(row, doc.STRIPE if number % 2 else None, ROW_PADDING)
+            if grid.strips:
+                self.strip(grid.strips[number], paper.area(70, WIDTH - STRIP_WIDTH + 100, STRIP_WIDTH - 140, -108))
         if grid.shortfall():
             self.block(doc.Paragraph(grid.shortfall(), quiet=True))
 
@@ -121,7 +131,7 @@ class _Typesetter:
         match block:
             case doc.Heading(text):
                 paper.make_room(ROOM_UNDER_HEADING)
-                self.line(text, Style(92, bold=True), before=1.5 * GAP, after=GAP / 2)
+                self.line(text, Style(98, bold=True), before=1.5 * GAP, after=GAP / 2)
             case doc.Paragraph(text, quiet):
                 self.line(text, self.quiet if quiet else self.body, before=GAP / 2, after=GAP / 3)
             case doc.Points(items):
@@ -142,7 +152,8 @@ class _Typesetter:
                     row = [Text(name, self.label, CELL_MARGIN, 950), Text(value, self.cell, 1050, WIDTH - 1100)]
                     paper.row(row, doc.STRIPE if number % 2 else None, ROW_PADDING)
             case doc.Code(text):
-                paper.row([Text(text, Style(80, families=MONOSPACE), 80, WIDTH - 160)], doc.STRIPE, GAP)
+                for line in text.splitlines():
+                    paper.row([Text(line, Style(80, families=MONOSPACE), 80, WIDTH - 160)], doc.STRIPE, ROW_PADDING)
 
     def content(self, content: doc.Content) -> None:
         front, *sections = content.sections

@@ -6,7 +6,7 @@ import numpy as np
 
 from surecut.evaluation.curves import Curve
 from surecut.evaluation.wording import percent, target_percent
-from surecut.report.document import INK, MUTED, SERIES, Chart, Charts, Line
+from surecut.report.document import INK, MUTED, SERIES, WARNING, Chart, Charts, Line
 
 ALL_SHARES = (0, 0.25, 0.5, 0.75, 1)
 
@@ -30,9 +30,9 @@ def _accuracy_frame(
     curves: list[Curve], x_ticks: tuple[float, ...], target: float | None, guessing: float
 ) -> tuple[list[Line], tuple[float, ...]]:
     """The target and guessing lines, and the ticks. Guessing is left off when it would flatten the curves."""
-    lowest = min(0.98, target or 1, *(float(curve.accuracy.min()) for curve in curves))
-    levels = [(f"Target {target_percent(target)}", target, SERIES[1])] if target else []
-    if 1 - guessing <= 4 * (1 - lowest):
+    lowest = min(0.98, target or 1, *(float(min(curve.accuracy.min(), curve.low[0])) for curve in curves))
+    levels = [(f"Target {target_percent(target)}", target, WARNING)] if target else []
+    if 1 - guessing <= 2.5 * (1 - lowest):
         levels.append((f"Guessing {percent(guessing, 0)}", guessing, MUTED))
         lowest = min(lowest, guessing)
     edges = np.array([x_ticks[0], x_ticks[-1]])
@@ -47,19 +47,22 @@ def confidence_charts(
     x, x_ticks = np.repeat(curve.confidence, 2)[:-1], round_ticks(min(span), max(span))
     x_title = f"Least confidence accepted ({confidence_title.lower()})"
 
-    def marker(ticks: tuple[float, ...]) -> list[Line]:
+    def marker(ticks: tuple[float, ...], name: str) -> list[Line]:
         if threshold is None:
             return []
-        return [Line(f"Threshold {threshold:.4g}", np.full(2, threshold), np.array([ticks[0], ticks[-1]]), INK, True)]
+        return [Line(name, np.full(2, threshold), np.array([ticks[0], ticks[-1]]), INK, dashed=True)]
 
     levels, y_ticks = _accuracy_frame([curve], x_ticks, target, guessing)
-    accuracy = (Line("Accuracy", x, _steps(curve.accuracy), SERIES[0]), *levels, *marker(y_ticks))
-    surviving = (Line("Surviving", x, _steps(curve.surviving), SERIES[2]), *marker(ALL_SHARES))
+    accuracy = (Line("Accuracy", x, _steps(curve.accuracy), SERIES[0]), *levels, *marker(y_ticks, ""))
+    named_once = marker(ALL_SHARES, f"Threshold {threshold or 0:.4g}")
+    surviving = (Line("Rows decided", x, _steps(curve.surviving), SERIES[2]), *named_once)
     band = _steps(curve.low), _steps(curve.high)
     return Charts(
         (
             Chart("Accuracy against confidence", x_title, "Accuracy", accuracy, x_ticks, y_ticks, band=band),
-            Chart("Surviving rows against confidence", x_title, "Share of all rows", surviving, x_ticks, ALL_SHARES),
+            Chart(
+                "Surviving percentage against confidence", x_title, "Share of all rows", surviving, x_ticks, ALL_SHARES
+            ),
         )
     )
 

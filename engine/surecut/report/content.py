@@ -6,9 +6,10 @@ from datetime import date
 from surecut.data.table import Table
 from surecut.evaluation.promise import Promise
 from surecut.evaluation.result import RunResult
-from surecut.report.appendix import data_notes, how_to_repeat, run_comparison, run_details
+from surecut.report.appendix import data_notes, run_comparison, run_details
 from surecut.report.document import Content, Section
 from surecut.report.front_page import front_page, shown_tally
+from surecut.report.repeat import how_to_repeat
 
 __all__ = ["Content", "build_content"]
 
@@ -32,8 +33,8 @@ def build_content(
     runs = runs if any(run is result for run in runs) else (*runs, result)
     sections = {
         "Summary": front_page(table, result, promise, confidence),
-        "Run comparison": run_comparison(result, runs, promise),
-        "This run": run_details(result, shown_tally(result, promise)),
+        "Run comparison": run_comparison(result, runs, promise, confidence),
+        "This run": run_details(result, confidence, *shown_tally(result, promise)),
         "Data notes": data_notes(table, test_table),
         "How to repeat it": how_to_repeat(table, result, promise, confidence, test_table),
     }

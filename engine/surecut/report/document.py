@@ -15,14 +15,19 @@ INK, MUTED, RULE, STRIPE = "#1b2029", "#59626f", "#d3d7de", "#f5f7f9"
 ACCENT, TINT, WARNING, WARNING_TINT = "#0068a5", "#e4f0f8", "#a64600", "#fdf1e0"
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#59626f", "#8a7d00")
 
-_FIGURE = re.compile(r"–?|-?[\d,.]+(e[+-]?\d+)?%?")
+_FIGURE = re.compile(r"–?|none|-?[\d,.]+(e[+-]?\d+)?%?")
 
 
 class Share(float):
     """A fraction of 1: a percentage on a page, and still a number in a workbook."""
 
 
+class Fine(float):
+    """Shown with four decimals, so that a column of them lines up."""
+
+
 Cell = str | int | float | None
+Strip = tuple[tuple[float, str], ...]  # shares that add up to 1, each with its colour
 
 
 def share(value: float | None) -> Share | None:
@@ -34,6 +39,8 @@ def cell_text(cell: Cell) -> str:
         return percent(cell)
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, Fine):
+        return f"{cell:.4f}"
     return f"{cell:,.0f}" if cell % 1 == 0 or abs(cell) >= 1000 else f"{cell:.4g}"
 
 
@@ -72,7 +79,8 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Bar:
-    parts: tuple[tuple[str, float, str], ...]  # caption, share and colour
+    captions: tuple[str, ...]
+    strip: Strip
 
 
 @dataclass(frozen=True)
@@ -90,25 +98,28 @@ class Grid:
     header: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
     total: int = 0  # rows, if these are only the first
+    on_paper: int = ROWS_ON_PAPER
+    names: int = 1  # leading columns that are names, even where they look like numbers
+    strips: tuple[Strip, ...] = ()  # a picture of each row
 
     @property
     def figure_columns(self) -> list[bool]:
-        """Which columns are set flush right. The first names its row, even when that name is a number."""
+        """Which columns are set flush right."""
         texts = self.texts()
-        return [i > 0 and all(_FIGURE.fullmatch(row[i]) for row in texts) for i in range(len(self.header))]
+        return [i >= self.names and all(_FIGURE.fullmatch(row[i]) for row in texts) for i in range(len(self.header))]
 
     def texts(self) -> list[list[str]]:
-        return [list(map(cell_text, row)) for row in self.rows[:ROWS_ON_PAPER]]
+        return [list(map(cell_text, row)) for row in self.rows[: self.on_paper]]
 
-    def shortfall(self, shown: int = ROWS_ON_PAPER) -> str:
-        total = max(self.total, len(self.rows))
+    def shortfall(self, on_paper: bool = True) -> str:
+        shown, total = self.on_paper if on_paper else len(self.rows), max(self.total, len(self.rows))
         more = " The Excel report lists more." if shown < len(self.rows) else ""
         return f"The first {shown:,} of {total:,}.{more}" if shown < total else ""
 
 
 @dataclass(frozen=True)
 class Line:
-    name: str
+    name: str  # empty leaves it out of the legend
     x: np.ndarray
     y: np.ndarray  # shares
     colour: str

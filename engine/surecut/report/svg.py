@@ -10,7 +10,7 @@ from surecut.report.document import INK, MUTED, RULE, Chart, Charts, Line
 
 FONTS = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "Arial", "DejaVu Sans")
 PAGE_WIDTH = 780
-LEFT, RIGHT, TOP, PLOT_HEIGHT, AXIS_HEIGHT = 58, 20, 30, 150, 56
+LEFT, RIGHT, TOP, PLOT_HEIGHT, AXIS_HEIGHT = 58, 20, 30, 175, 56
 LETTER_WIDTH, LEGEND_ROW = 6.6, 17  # enough for the widest of the fonts
 
 
@@ -32,7 +32,7 @@ def _stroke(line: Line, points: str) -> str:
 
 def _legend(chart: Chart, width: float) -> Iterator[tuple[Line, float, float]]:
     x, y = 0.0, TOP + PLOT_HEIGHT + AXIS_HEIGHT
-    for line in chart.lines:
+    for line in (line for line in chart.lines if line.name):
         room = 30 + LETTER_WIDTH * len(line.name)
         if x and x + room > width:
             x, y = 0, y + LEGEND_ROW

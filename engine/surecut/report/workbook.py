@@ -10,11 +10,12 @@ import xlsxwriter
 from surecut.jobs import Job
 from surecut.report import document as doc
 
-WIDTHS = (30, *[13] * 7)  # of the columns, in digits
+WIDTHS = (32, *[15] * 7)  # of the columns, in digits
 LAST = len(WIDTHS) - 1
 PIXELS = sum(7 * width + 5 for width in WIDTHS)
-CHART_ROWS = 15
+CHART_ROWS = 19
 POINTS_SHEET = "Chart points"
+NUMBER_FORMATS = {doc.Share: "0.0%", doc.Fine: "0.0000"}
 
 
 def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
@@ -79,16 +80,18 @@ class _Book:
                 write_text(self.sheet, self.row, column, text, self.style(**side))
                 heights.append(_height(text, WIDTHS[min(column, LAST)], 11))
             else:
-                shown = "0.0%" if isinstance(cell, doc.Share) else "#,##0" if cell % 1 == 0 else "0.0###"
+                shown = NUMBER_FORMATS.get(type(cell), "#,##0" if cell % 1 == 0 else "0.0###")
                 self.sheet.write_number(self.row, column, cell, self.style(num_format=shown, **side))
         self.end_row(*heights)
 
     def grid(self, grid: doc.Grid) -> None:
         figures = grid.figure_columns
-        self.cells(grid.header, figures, bold=True, font_color=doc.MUTED, bottom=1, bottom_color=doc.RULE)
+        self.cells(
+            grid.header, figures, bold=True, font_color=doc.MUTED, valign="bottom", bottom=1, bottom_color=doc.RULE
+        )
         for number, row in enumerate(grid.rows):
             self.cells(row, figures, bg_color=doc.STRIPE if number % 2 else "#ffffff")
-        if shortfall := grid.shortfall(len(grid.rows)):
+        if shortfall := grid.shortfall(on_paper=False):
             self.block(doc.Paragraph(shortfall, quiet=True))
 
     def series(self, chart: doc.Chart, line: doc.Line, width: float) -> dict[str, Any]:
@@ -125,7 +128,8 @@ class _Book:
         drawn.set_x_axis(axis(chart.x_title, chart.x_ticks, chart.x_is_share))
         drawn.set_y_axis(axis(chart.y_title, chart.y_ticks, True) | rules)
         drawn.set_title({"name": chart.title, "name_font": {"size": 11, "color": doc.INK}})
-        drawn.set_legend({"position": "bottom", "font": small, "delete_series": [len(chart.lines) + 1]})
+        unnamed = [place for place, line in enumerate(chart.lines) if not line.name]
+        drawn.set_legend({"position": "bottom", "font": small, "delete_series": [*unnamed, len(chart.lines) + 1]})
         drawn.set_chartarea({"border": {"none": True}})
         drawn.set_size({"width": width, "height": 20 * CHART_ROWS - 8})
         self.sheet.insert_chart(self.row, 0, drawn, {"x_offset": left, "y_offset": 6, "description": chart.title})
@@ -149,14 +153,13 @@ class _Book:
                 self.end_row(6)
                 for part, look in enumerate(({"bold": True, "font_size": 22}, {"font_color": doc.MUTED})):
                     self.end_row(*(self.spread(t[part], *span, **look) for t, span in zip(items, spans, strict=True)))
-            case doc.Bar(parts):
-                for caption, _, _ in parts:
-                    self.line(f"• {caption}")
+            case doc.Bar(captions):
+                self.line(", ".join(captions) + ".")
             case doc.Facts(items):
                 for name, value in items:
                     self.end_row(self.spread(name, 0, 0, bold=True, font_color=doc.MUTED), self.spread(value, 1, LAST))
             case doc.Code(text):
-                self.end_row(6 + self.spread(text, 0, LAST, font_size=12, bg_color=doc.STRIPE))
+                self.end_row(6 + self.spread(text, 0, LAST, bg_color=doc.STRIPE))
             case doc.Grid():
                 self.grid(block)
             case doc.Charts(charts):
