@@ -13,7 +13,7 @@ ALL_SHARES = (0, 0.25, 0.5, 0.75, 1)
 
 def round_ticks(low: float, high: float) -> tuple[float, ...]:
     """About five round numbers that enclose the range."""
-    if high - low <= 1e-9 * abs(high):
+    if math.isclose(low, high, abs_tol=1e-300):
         low, high = low - max(abs(low), 1) / 10, high + max(abs(high), 1) / 10
     rough = (high - low) / 5.01
     power = 10.0 ** math.floor(math.log10(rough))
