@@ -7,6 +7,7 @@ python3 packaging/run.py build          build the desktop app and its installers
 """
 
 import hashlib
+import json
 import os
 import runpy
 import shutil
@@ -18,9 +19,13 @@ ROOT = Path(__file__).resolve().parents[1]
 CONSTRAINTS = Path("packaging", "constraints.txt")
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+RECORD = ENVIRONMENT / "installed.json"
+EXTRAS = {"test": "test", "lint": "test", "build": "package"}
+WITHOUT_QT = ("lint", "inspect", "evaluate", "score", "--help", "-h", "--version")
+WITHOUT_DISPLAY = ("test", "build", "self-test")
 
 
-def call(*command: object, folder: Path | None = ROOT) -> None:
+def call(*command: object, folder: "Path | None" = ROOT) -> None:
     if status := subprocess.call([str(part) for part in command], cwd=folder):
         sys.exit(status)
 
@@ -34,33 +39,37 @@ def provide_system_libraries(display: bool) -> None:
         if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
             packages.append(needs["FONT_PACKAGE"])
         if packages:
-            print("Installing the system packages", *packages, flush=True)
+            print("Installing the system packages", *packages, file=sys.stderr, flush=True)
             os.environ["DEBIAN_FRONTEND"] = "noninteractive"
-            call("apt-get", "update", "-qq")
+            subprocess.call(["apt-get", "update", "-qq"])  # one unreachable source is no reason to stop
             call("apt-get", "install", "-qq", "--no-install-recommends", *packages)
     elif missing:
         sys.exit(needs["advice"](missing))
 
 
-def provide_environment(extra: str | None) -> None:
+def provide_environment(extra: str) -> None:
     """Install again only when the checkout has moved or the requirements have changed."""
-    requirements = (ROOT / "pyproject.toml").read_bytes() + (ROOT / CONSTRAINTS).read_bytes()
-    digest = hashlib.sha256(requirements + os.fsencode(ROOT)).hexdigest()[:16]
-    if any(ENVIRONMENT.glob(f"installed-{digest}-{extra or '*'}")):
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + (ROOT / CONSTRAINTS).read_bytes()).hexdigest()
+    record = json.loads(RECORD.read_text()) if RECORD.exists() else {}
+    usable = record.get("folder") == str(ROOT) and (PROGRAMS / ("python.exe" if os.name == "nt" else "python")).exists()
+    extras = record["extras"] if usable and record["requirements"] == digest else []
+    if extra in extras:
         return
-    print(f"Setting up {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr, flush=True)
-    call(sys.executable, "-m", "venv", ENVIRONMENT)
+    print(f"Setting up {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr, flush=True)
+    if not usable:
+        call(sys.executable, "-m", "venv", "--clear", ENVIRONMENT)
     project = f".[{extra}]" if extra else "."
     call(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS, "--editable", project)
-    (ENVIRONMENT / f"installed-{digest}-{extra or 'app'}").touch()
+    RECORD.write_text(json.dumps({"folder": str(ROOT), "requirements": digest, "extras": [*extras, "", extra]}))
 
 
-def main(arguments: list[str]) -> None:
+def main(arguments: "list[str]") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this script is what an older Python meets first
         sys.exit("Surecut needs Python 3.11 or newer.")
     task, rest = (arguments[0], arguments[1:]) if arguments else ("", [])
-    provide_system_libraries(display=task not in ("test", "lint", "build", "inspect", "evaluate", "score", "self-test"))
-    provide_environment({"test": "test", "lint": "test", "build": "package"}.get(task))
+    if task not in WITHOUT_QT:
+        provide_system_libraries(display=task not in WITHOUT_DISPLAY)
+    provide_environment(EXTRAS.get(task, ""))
     if task == "test":
         call(PROGRAMS / "python", "-m", "pytest", *(rest or ["-q", "-n", "auto", "--maxprocesses", "4"]))
     elif task == "lint":
@@ -75,4 +84,7 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
