@@ -70,7 +70,9 @@ class Controller:
         workspace.edited.connect(self._show_state)
 
     def perform(self, name: str) -> None:
-        self._handlers[name]()
+        self._enable()
+        if self._window.menus.actions[name].isEnabled():
+            self._handlers[name]()
 
     def before_quitting(self, then: Callable[[], object]) -> None:
         if self._context.may_stop_writing():

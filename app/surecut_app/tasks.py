@@ -119,6 +119,7 @@ class Tasks(QObject):
         if not self._timer.isActive():
             self._timer.start()
         self.changed.emit()
+        QTimer.singleShot(0, self, self.changed.emit)  # again, once the caller has stored the task
         return task
 
     @property

@@ -25,7 +25,6 @@ class Context:
 
     def attempt(self, title: str, work: Callable[[Job], Any], done: Callback, failure: str) -> Task:
         """Work with progress and Cancel. Bad input gets a message under the heading `failure`."""
-        self.say("")
         return self.tasks.start(work, done=done, failed=lambda error: self.refuse(failure, error), title=title)
 
     def refuse(self, failure: str, error: BaseException) -> None:
@@ -48,6 +47,7 @@ class Context:
             if done:
                 done(value)
 
+        self.say("")
         self._writing.append((path, self.attempt(f"Writing {path.name}", guarded, written, "Nothing was saved.")))
 
     def may_stop_writing(self) -> bool:

@@ -122,7 +122,6 @@ class Running:
             dialogs.run(FindingDialog(finding, COMPARED, dialogs.parent))
 
         self._comparison = self._context.attempt("Comparing the methods", work, show, "The methods were not compared.")
-        self._context.tasks.changed.emit()
 
     def _order(self, make_specs: Callable[[Table], list[RunSpec]]) -> None:
         table = self._workspace.table

@@ -246,7 +246,7 @@ class Workspace:
         self.setup = Setup.restored(view["setup"])
         if view["target"] is None or 0 < view["target"] < 1:
             self.aim = Aim(view["target"], bool(view["per_class"]))
-        self._confidence, self.all_confidences = str(view["confidence"]), bool(view["all_confidences"])
+        self._confidence, self.all_confidences = view["confidence"] and str(view["confidence"]), bool(view["all_confidences"])
         for run, number in list(zip(self.runs, view["numbers"], strict=True)):
             run.number, run.overlaid = int(number), number in view["overlaid"]
         self.current = next((run for run in self.runs if run.number == view["current"]), self.current)

@@ -51,7 +51,7 @@ class _Matrix(CellModel):
         if not count:
             return Cell("0", 0, ink=faded(c.muted, 0.6))
         share = count / self._totals[row]
-        fill = faded(c.muted if review else c.series[row != column], 0.1 + 0.4 * math.sqrt(share))
+        fill = faded(c.muted if review else c.series[row != column], 0.08 + (0.2 if review else 0.4) * math.sqrt(share))
         fate = "go to review" if review else f"are decided as '{tally.classes[column]}'"
         return Cell(f"{count:,}", count, fill=fill, tip=f"{percent(share)} of the '{tally.classes[row]}' rows {fate}.")
 
@@ -100,7 +100,7 @@ class ByClass(QSplitter):
             self.table.fit_columns()
         if self._matrix.show_tally(tally) and tally:
             width = self.fontMetrics().horizontalAdvance
-            narrowest = width(f"{max(line.rows for line in tally.by_class()):,}") + 14
+            narrowest = width(f"{max(line.rows for line in tally.by_class()):,}") + (18 if len(tally.classes) > 5 else 36)
             for place, name in enumerate(self._matrix.header):
                 self.matrix.setColumnWidth(place, min(max(narrowest, width(name) + 18), 130))
 

@@ -81,9 +81,10 @@ class CurvePlot(pg.PlotItem):
         self.line.addMarker("<|>", 0.045, 9)
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self._add(self.line, 10)
-        if axes.y == "surviving":
-            for words, side in (("review ", 1), (" decided", 0)):
-                pg.InfLineLabel(self.line, words, position=0.12, color=colours.muted, anchors=[(side, 0.5)] * 2)
+        self._sides = [
+            pg.InfLineLabel(self.line, words, position=0.14, color=colours.muted, anchors=[(side, 0.5)] * 2)
+            for words, side in ((("review ", 1), (" decided", 0)) if axes.y == "surviving" else ())
+        ]
         if dragged:
             self.line.sigDragged.connect(lambda line: dragged(axes, line.value()))
         self._dot = self._add(pg.ScatterPlotItem(size=9, pen=_pen(colours.base, 1.5), brush=colours.text), 11)
@@ -198,6 +199,10 @@ class CurvePlot(pg.PlotItem):
         if not self.line.moving:
             self.line.setValue(x)
         self._dot.setData(*(([x], [y]) if np.isfinite(cut.accuracy) else ([], [])))
+        (left, right), pixel = self.vb.viewRange()[0], self.vb.viewPixelSize()[0]
+        for words, room in zip(self._sides, (x - left, right - x), strict=False):
+            words.setVisible(room > pixel * words.boundingRect().width())
+            words.setPosition(0.14 if y > 0.4 else 0.9)
         low, high = self.line.bounds()
         if low is not None:
             edge = 2 * low - high if self.shows.x == "confidence" else 2 * high - low  # the side that goes to review

@@ -1,9 +1,10 @@
 """What a run did and found: its summary in words, and each of its tables."""
 
 from contextlib import suppress
+from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QListWidget, QPlainTextEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QListWidget, QTextEdit, QStackedWidget, QWidget
 
 from surecut.classifiers.base import Finding
 from surecut.evaluation.result import RunResult
@@ -11,8 +12,6 @@ from surecut.evaluation.wording import percent
 from surecut_app.state.runs import Outcome
 from surecut_app.views.tables import Cell, ListView
 from surecut_app.views.widgets import button, column, label, row
-
-CANDIDATES = "Candidates that were tried"
 
 
 def show_finding(view: ListView, finding: Finding) -> None:
@@ -33,11 +32,11 @@ class Details(QWidget):
         self._result: RunResult | None = None
         self._findings: list[Finding] = []
         self.contents = QListWidget(accessibleName="Details of the run", wordWrap=True, spacing=2)
-        self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 28)
+        self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 38)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.currentRowChanged.connect(self._show)
-        self.summary = QPlainTextEdit(readOnly=True, accessibleName="Summary", tabChangesFocus=True)
+        self.summary = QTextEdit(readOnly=True, accessibleName="Summary", tabChangesFocus=True)
         self.summary.setFrameShape(QFrame.Shape.NoFrame)
         self.table = ListView("Findings")
         self._stack = QStackedWidget()
@@ -54,8 +53,8 @@ class Details(QWidget):
         self.summary.clear()
         if result:
             lines = result.description, result.summary(), result.protocol_text, result.work_text(), *result.notes
-            self.summary.setPlainText("\n".join(f"•  {line}" for line in lines if line))
-            self._findings = [result.peak_table(), *result.findings, *_candidates(result)]
+            self.summary.setHtml("".join(f"<p style='margin: 4px 8px'>{escape(line)}</p>" for line in lines if line))
+            self._findings = [result.peak_table(), *result.findings]
             self.contents.addItems(["Summary", *(finding.title for finding in self._findings)])
             self.contents.setCurrentRow(0)
 
@@ -63,12 +62,6 @@ class Details(QWidget):
         self._stack.setCurrentIndex(position > 0)
         if 0 < position <= len(self._findings):
             show_finding(self.table, self._findings[position - 1])
-
-
-def _candidates(result: RunResult) -> list[Finding]:
-    ranked = sorted(result.candidates.items(), key=lambda item: item[1].aurc or 0)
-    rows = tuple((name, f"{c.aurc:.4f}", percent(c.accuracy[0]), percent(c.surviving[0])) for name, c in ranked if c)
-    return [Finding(CANDIDATES, ("Candidate, out of fold", "AURC", "Accuracy", "Answered"), rows)] if rows else []
 
 
 class FindingDialog(QDialog):

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
@@ -18,8 +18,8 @@ TALLEST = 14  # lines
 Words = tuple[str, str, str]  # the lead, the rest of the news, and the small print
 
 
-def _split(sentences: str, small_print: str) -> Words:
-    lead, *rest = re.split(r"[;.] ", sentences, maxsplit=1)
+def _split(sentences: str, small_print: str, ends: str = ";.") -> Words:
+    lead, *rest = re.split(f"[{ends}] ", sentences, maxsplit=1)
     return lead.removesuffix(".") + ".", "".join(text[0].upper() + text[1:] for text in rest), small_print
 
 
@@ -52,7 +52,8 @@ def _while_live(live: LiveRun) -> Words:
 
 def _when_done(outcome: Outcome) -> Words:
     if outcome.promise:
-        return _split(outcome.promise.headline, " ".join(outcome.promise.details))
+        refused = outcome.promise.status == "refused"
+        return _split(outcome.promise.headline, " ".join(outcome.promise.details), ":" if refused else ";.")
     advice = "" if outcome.aim.target else "Without a target there is no promise. Set one and run again to get it."
     return _split(outcome.run.result.summary(), advice)
 
@@ -63,7 +64,7 @@ class Headline(QFrame):
         self._workspace = workspace
         self._offer: float | None = None
         self.lines = (
-            label(scale=1.35, bold=True, wrap=True),
+            label(scale=1.3, bold=True, wrap=True),
             label(wrap=True),
             label("", "muted", scale=0.92, wrap=True),
         )
@@ -96,7 +97,7 @@ class Headline(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
-            self._fit()
+            QTimer.singleShot(0, self, self._fit)
 
     def _fit(self, may_shrink: bool = True) -> None:
         """Left to itself, Qt asks for room as if the lines were short, and the window outgrows the screen."""

@@ -44,6 +44,7 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         self.plots = [CurvePlot(axes, colours, self._drag if self._live else None) for axes in self.shows]
         for plot in self.plots:
             self.addItem(plot)
+            plot.line.sigPositionChangeFinished.connect(lambda _: self.show_cut(self.cut))
             plot.vb.sigRangeChangedManually.connect(lambda _, leader=plot: self._follow_zoom(leader))
         self.legend = Legend(colours.text)
         self.addItem(self.legend, row=1, col=0, colspan=len(self.plots))

@@ -45,10 +45,11 @@ class _RangeBar(QStyledItemDelegate):
 
 
 class Profile(ListView):
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__("Column profile", sortable=False)
         self.entries: Sequence[ColumnProfile] = ()
         self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.setItemDelegateForColumn(RANGE_COLUMN, _RangeBar(self))
 
     def show_profile(self, entries: Sequence[ColumnProfile]) -> None:
@@ -57,4 +58,3 @@ class Profile(ListView):
         rows = [(e.name, e.value, e.nearest, Cell("", tip=tip)) for e, tip in zip(entries, ranges, strict=True)]
         tips = ("", "The dot.", "The ring.", "From the lowest to the highest value in the training rows.")
         self.list.fill(("Column", "● Row", "○ Nearest", "Range"), rows, tips)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

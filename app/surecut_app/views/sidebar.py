@@ -28,10 +28,16 @@ class Sidebar(QWidget):
         self.finish, self.run_all = menus.button("finish", "link"), menus.button("run_all", "link")
         self.finish.hide()
         menus.actions["finish"].enabledChanged.connect(self._offer_finish)
+        menus.actions["run"].enabledChanged.connect(self._take_focus_back)
         buttons = row(self.run, self.cancel, grow=self.run), row(self.run_all, self.finish, STRETCH)
         self.setLayout(column(self.scroll_area, rule(), self.target, 2, *buttons, spacing=5, grow=self.scroll_area))
         self.setContentsMargins(4, 2, 0, 0)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 43)
+
+    def _take_focus_back(self, can_run: bool) -> None:
+        """Run loses the focus while it is disabled, and the same key should run again."""
+        if can_run and any(other.hasFocus() for other in (self.cancel, self.finish, self.run_all)):
+            self.run.setFocus()
 
     def _offer_finish(self, possible: bool) -> None:
         self.run_all.setVisible(not possible)

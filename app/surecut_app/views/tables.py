@@ -70,7 +70,7 @@ class CellModel(QAbstractTableModel):
             return None
         cell = self.cell(index.row(), index.column())
         if role == _TEXT:
-            return cell.text
+            return cell.text if cell.number is None else f"{cell.text}\u00a0"  # or it runs into the next column's text
         if role == _ALIGNMENT:
             return LEFT if cell.number is None else RIGHT
         if role == _TIP:
@@ -168,7 +168,7 @@ class CellView(QTableView):
         width = self.fontMetrics().horizontalAdvance
         for column, title in enumerate(self.cells.header[:most]):
             cells = [self.cells.cell(row, column) for row in range(min(self.cells.row_count, 30))]
-            widest = max((width(cell.text) + 14 + 24 * bool(cell.swatch) for cell in cells), default=0)
+            widest = max((width(cell.text) + 18 + 24 * bool(cell.swatch) for cell in cells), default=0)
             self.setColumnWidth(column, min(max(widest, width(title) + 18), WIDEST_COLUMN))
 
     def selected_spans(self) -> list[range]:

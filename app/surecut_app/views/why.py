@@ -43,7 +43,7 @@ class Why(QFrame):
         tables.setSizes([1000, 900])
         top = row(self.title, close, grow=self.title)
         self.setLayout(column(top, self.verdict, self.note, tables, margin=9, spacing=3, grow=tables))
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 42)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 54)
         workspace.threshold_changed.connect(self._follow)
 
     def explain(self, table_row: int) -> None:
@@ -51,7 +51,7 @@ class Why(QFrame):
         if run and self._asked != (run, table_row):
             self._asked, self.explanation = (run, table_row), None
             if self.isHidden():
-                self._show_words(f"Row {run.tested_table.ids([table_row])[0]}", "Looking…")
+                self._show_words(_title(run.tested_table.ids([table_row])[0]), "Looking…")
                 self.show()
             self._start()
 
@@ -92,7 +92,7 @@ class Why(QFrame):
 
     def _show(self, why: Explanation) -> None:
         self.explanation = why
-        self.title.setText(f"Row {why.id}: " + ("rejected" if why.prediction is None else quoted(why.prediction)))
+        self.title.setText(_title(why.id))
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, share in why.voters.items())
         self.note.setText(" ".join(filter(None, [shares and f"Each model's share of the answer: {shares}.", why.note])))
         self.note.setVisible(bool(self.note.text()))
@@ -112,6 +112,8 @@ class Why(QFrame):
             for n in why.neighbours
         ]
         self.neighbours.fill(("Row", "Label", "Distance", "Weight", *why.columns[:SHOWN_COLUMNS]), [own, *rows])
+        for place in (0, 1):  # long names must leave room for the vote
+            self.neighbours.setColumnWidth(place, min(self.neighbours.columnWidth(place), self.width() // 3 - 10))
         self.profile.show_profile(why.profile)
         self._follow()
 
@@ -126,12 +128,16 @@ class Why(QFrame):
             needed = outcome.thresholds[outcome.run.result.classes.index(why.prediction)]
             fate = "is decided automatically" if confidence >= needed else "goes to review"
             truth = "right" if why.truth == why.prediction else f"wrong: its true class is {quoted(why.truth)}"
-            self.verdict.setText(f"With confidence {confidence:.4g}, it {fate}. The answer is {truth}.")
+            self.verdict.setText(f"Predicted {quoted(why.prediction)} with confidence {confidence:.4g}, so it {fate}. That is {truth}.")
 
     def _export(self) -> None:
         if self._asked:
             self.export_asked.emit(*self._asked)
 
 
+def _title(row_id: str) -> str:
+    return f"Row {row_id}" if row_id.isdigit() else row_id
+
+
 def _own_line(why: Explanation) -> tuple[str, ...]:
-    return "this", why.truth, "", "", *why.values[:SHOWN_COLUMNS]
+    return "This row", why.truth, "", "", *why.values[:SHOWN_COLUMNS]

@@ -1,0 +1,133 @@
+"""The threshold, the target, the tables under the plots, and why a row got its answer."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+
+from surecut.classifiers.base import REJECTED
+from tests.app.driving import cells, click_cell, drag_threshold, point_on, read_rows, run, show_tab, write_table
+
+
+def test_dragging_the_threshold_updates_everything_at_once(user):
+    user.set_target(80)
+    tested, board = run(user).result.tested, user.bench.curves.board
+    by_class = show_tab(user, "by_class")
+    drag_threshold(board, 0.8)
+    threshold = user.workspace.hand_set
+    assert threshold == pytest.approx(0.8, abs=0.04)
+    assert [plot.line.value() for plot in board.plots] == pytest.approx([threshold] * 2)
+    assert user.bench.headline.text().startswith("Not promised")
+    assert f"{user.workspace.curve.at(threshold).surviving:.1%}" in user.bench.curves.read_out.text()
+
+    decided = tested.confidences["vote"] >= threshold
+    counts = [[int((decided & (tested.truth == t) & (tested.labels == p)).sum()) for p in (0, 1)] for t in (0, 1)]
+    assert [[int(row["no"]), int(row["yes"])] for row in cells(by_class.matrix)] == counts
+    assert [int(row["Missed"]) for row in cells(by_class.table)] == [counts[0][1], counts[1][0]]
+    click_cell(by_class.matrix, 1, 1)
+    listed = cells(user.bench.tabs.rows.view)
+    assert len(listed) == counts[1][1] and {(r["True class"], r["Decision"]) for r in listed} == {("yes", "auto")}
+
+    QTest.keyClick(board, Qt.Key.Key_PageUp)
+    assert user.workspace.hand_set > threshold and len(cells(user.bench.tabs.rows.view)) < len(listed)
+    user.bench.headline.switch.click()
+    assert user.bench.headline.text().startswith("Decides")
+
+
+def test_a_new_target_changes_the_sentence_without_a_new_run(user):
+    first = run(user)
+    for percent, per_class in ((75, False), (70, True)):
+        user.set_target(percent)
+        user.bench.sidebar.target.per_class.setChecked(per_class)
+        user.wait()
+        assert user.workspace.outcome.promise.headline == first.result.promise(percent / 100, per_class).headline
+        assert f"at least {percent}% right" in user.bench.headline.text()
+    assert user.workspace.runs == [first]
+
+
+def test_without_a_promise_the_estimate_is_offered_as_not_promised(new_user, tmp_path):
+    user = new_user(write_table(tmp_path / "small.csv", 60, gap=2))
+    run(user)
+    assert user.bench.headline.text().startswith("No promise at 90%")
+    user.bench.headline.switch.click()
+    assert user.bench.headline.text().startswith("Not promised") and user.workspace.outcome.tally.decided_rows
+
+
+def test_the_row_list_filters_sorts_and_copies(user):
+    tested, rows = run(user).result.tested, show_tab(user, "rows")
+    rows.filter.setCurrentIndex(rows.filter.findData("wrong"))
+    rows.view.sortByColumn(3, Qt.SortOrder.DescendingOrder)
+    user.wait()
+    wrong = np.flatnonzero(tested.labels != tested.truth)
+    order = wrong[np.argsort(-tested.confidences["vote"][wrong], kind="stable")]
+    assert [row["id"] for row in cells(rows.view)] == [f"A{row:05}" for row in tested.rows[order]]
+    rows.view.copy()
+    user.wait()
+    copied = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
+    assert copied[1:] == [list(row.values()) for row in cells(rows.view)]
+
+
+def test_a_row_is_explained_by_the_rows_that_voted_and_they_can_be_exported(user, table_file, tmp_path):
+    run(user)
+    view, why = show_tab(user, "rows").view, user.bench.why
+    click_cell(view, 2, 0)
+    user.wait()
+    source = {row["id"]: row for row in read_rows(table_file)}
+    voters = cells(why.neighbours)[1:]
+    assert why.isVisible() and cells(view)[2]["id"] in why.title.text() and len(voters) == 9
+    assert all((row["Label"], row["x0"]) == (source[row["Row"]]["class"], source[row["Row"]]["x0"]) for row in voters)
+    assert [row["Column"] for row in cells(why.profile)] == ["x0", "x1", "x2", "x3"]
+    user.dialogs.files = [tmp_path / "voters.csv"]
+    why.export.click()
+    user.wait()
+    assert [row["id"] for row in read_rows(tmp_path / "voters.csv")] == [row["Row"] for row in voters]
+    run(user)
+    assert why.isHidden()
+
+
+def test_a_planted_labelling_mistake_is_listed(new_user, tmp_path):
+    path = write_table(tmp_path / "planted.csv", 200, gap=6)
+    path.write_text(path.read_text() + "".join(f"B{n},{n}.1,{n}.2,-0.1,0.1,yes\n" for n in (0, -1)))
+    user = new_user(path)
+    user.bench.sidebar.target.wanted.setChecked(False)
+    run(user)
+    assert {row["id"] for row in cells(show_tab(user, "mistakes").table)} == {"B0", "B-1"}
+
+
+def test_rejections_and_confidences_of_the_sort_method(user):
+    result, curves = run(user, "sort-supervised", 5).result, user.bench.curves
+    rejected = int((result.tested.labels == REJECTED).sum())
+    assert 0 < rejected == sum(int(row["Rejected"]) for row in cells(show_tab(user, "by_class").table))
+    rows = show_tab(user, "rows")
+    rows.filter.setCurrentIndex(rows.filter.findData("rejected"))
+    assert [row["Result"] for row in cells(rows.view)] == [""] * rejected
+
+    curves.confidence.setCurrentIndex(1)
+    curves.confidence.activated.emit(1)
+    assert curves.board.picture.main.curve is list(result.curves.values())[1]
+    curves.overlay.click()
+    assert len(curves.board.picture.traces) == len(result.curves) > 1
+    details = show_tab(user, "details")
+    details.contents.setCurrentRow(1)
+    assert "hindsight" in details.contents.currentItem().text() and len(cells(details.table)) == len(result.curves)
+
+
+def test_label_based_lists_its_sub_classes(user):
+    (finding, *_), details = run(user, "label-based", 1).result.findings, show_tab(user, "details")
+    details.contents.setCurrentRow(2)
+    assert details.contents.currentItem().text() == finding.title and len(cells(details.table)) == len(finding.rows)
+
+
+def test_plots_read_out_under_the_pointer_and_reset_their_zoom(user):
+    curve, board = run(user).result.curve(), user.bench.curves.board
+    plot, middle = board.plots[1], len(curve) // 2
+    QTest.qWait(15)
+    QTest.mouseMove(board.viewport(), point_on(board, 1, curve.confidence[middle], curve.surviving[middle]))
+    assert plot.hover_text.isVisible() and "decided" in plot.hover_text.toPlainText()
+    whole = plot.vb.viewRange()
+    plot.vb.scaleBy((0.5, 0.5))
+    plot.vb.sigRangeChangedManually.emit([True, True])
+    assert board.plots[0].vb.viewRange()[0] == pytest.approx(plot.vb.viewRange()[0])
+    user.choose("reset_zoom")
+    assert plot.vb.viewRange() == whole
