@@ -105,6 +105,12 @@ QProgressBar {{ background: {border}; border: none; border-radius: 3px; max-heig
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QSplitter::handle {{ background: transparent; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
+    background: {base}; border: 1px solid {faint}; border-radius: 2px; width: 12px; height: 12px;
+}}
+QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
+QLineEdit {{ background: {base}; border: 1px solid {faint}; border-radius: 3px; padding: 2px; }}
+QLineEdit:focus {{ border-color: {accent}; }}
 QStatusBar::item {{ border: none; }}
 QToolTip {{ background: {base}; color: {text}; border: 1px solid {border}; padding: 4px; }}
 """

@@ -7,6 +7,7 @@ from typing import Any
 
 from surecut.atomic import refuse_to_overwrite
 from surecut.jobs import Job
+from surecut.model.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
 from surecut_app.crash import cause_or_raise
 from surecut_app.state.preferences import Preferences
 from surecut_app.state.workspace import Workspace
@@ -20,7 +21,7 @@ class Context:
     tasks: Tasks
     dialogs: Dialogs
     preferences: Preferences
-    say: Callable[[str], object]  # in the status bar
+    say: Callable[..., object]  # a message for the status bar, and perhaps a file to offer
     _writing: list[tuple[Path, Task]] = field(default_factory=list)
 
     def attempt(self, title: str, work: Callable[[Job], Any], done: Callback, failure: str) -> Task:
@@ -43,7 +44,7 @@ class Context:
             return work(job)
 
         def written(value: Any) -> None:
-            self.say(f"Saved {path}")
+            self.say(f"Saved {path}", None if path.suffix in (PROJECT_SUFFIX, MODEL_SUFFIX) else path)
             if done:
                 done(value)
 

@@ -1,5 +1,6 @@
 """How the state tells views that it changed, without Qt."""
 
+import sys
 from collections.abc import Callable
 
 
@@ -12,4 +13,7 @@ class Event:
 
     def emit(self) -> None:
         for listener in self._listeners:
-            listener()
+            try:
+                listener()
+            except Exception:  # as with Qt's signals, a fault in one view must not leave the state half changed
+                sys.excepthook(*sys.exc_info())

@@ -61,6 +61,11 @@ class Run:
     def explainer(self) -> Explainer:
         return Explainer(self.table, self.result, self.test_table)
 
+    def shed_caches(self) -> None:
+        """What only makes explaining quick. Work under way keeps what it has."""
+        self.__dict__.pop("explainer", None)
+        self.result.split_classifiers.clear()
+
     def known_promise(self, aim: Aim, confidence: str) -> Promise | None:
         return self._promises.get((aim, confidence))
 

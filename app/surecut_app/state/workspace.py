@@ -16,6 +16,8 @@ from surecut_app.state.events import Event
 from surecut_app.state.runs import Aim, LiveRun, Outcome, Run, same_data
 from surecut_app.state.setup import Setup
 
+QUICK_RUNS = 10  # the latest keep their splits' models at hand
+
 
 def stem_of(file_name: str) -> str:
     """For naming the files that are made from this one."""
@@ -109,6 +111,9 @@ class Workspace:
     def end_run(self, run: Run | None) -> None:
         self.live = None
         self.runs += [run] if run else []
+        for old in self.runs[:-QUICK_RUNS]:
+            if old is not self.current:
+                old.shed_caches()
         if self.current:
             self.refresh()
         else:
@@ -246,7 +251,10 @@ class Workspace:
         self.setup = Setup.restored(view["setup"])
         if view["target"] is None or 0 < view["target"] < 1:
             self.aim = Aim(view["target"], bool(view["per_class"]))
-        self._confidence, self.all_confidences = view["confidence"] and str(view["confidence"]), bool(view["all_confidences"])
+        self._confidence, self.all_confidences = (
+            view["confidence"] and str(view["confidence"]),
+            bool(view["all_confidences"]),
+        )
         for run, number in list(zip(self.runs, view["numbers"], strict=True)):
             run.number, run.overlaid = int(number), number in view["overlaid"]
         self.current = next((run for run in self.runs if run.number == view["current"]), self.current)

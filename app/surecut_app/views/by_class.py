@@ -100,7 +100,9 @@ class ByClass(QSplitter):
             self.table.fit_columns()
         if self._matrix.show_tally(tally) and tally:
             width = self.fontMetrics().horizontalAdvance
-            narrowest = width(f"{max(line.rows for line in tally.by_class()):,}") + (18 if len(tally.classes) > 5 else 36)
+            narrowest = width(f"{max(line.rows for line in tally.by_class()):,}") + (
+                18 if len(tally.classes) > 5 else 36
+            )
             for place, name in enumerate(self._matrix.header):
                 self.matrix.setColumnWidth(place, min(max(narrowest, width(name) + 18), 130))
 

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -72,8 +73,8 @@ class CurvePlot(pg.PlotItem):
         self._dress_axes()
         self._band = self._add(QGraphicsPolygonItem(), -5)
         self._band.setPen(QPen(Qt.PenStyle.NoPen))
-        self._target = self._level(colours.warning, Qt.PenStyle.DashLine, at_left=axes.x == "confidence")
-        self._baseline = self._level(colours.muted, Qt.PenStyle.DotLine, at_left=axes.x != "confidence")
+        self._target = self._level(colours.warning, Qt.PenStyle.DashLine)
+        self._baseline = self._level(colours.muted, Qt.PenStyle.DotLine)
         self._review = self._add(QGraphicsPolygonItem(), -8)
         self._review.setPen(QPen(Qt.PenStyle.NoPen))
         self._review.setBrush(faded(colours.muted, 0.09))
@@ -114,12 +115,9 @@ class CurvePlot(pg.PlotItem):
         self.vb.addItem(item, ignoreBounds=True)
         return item
 
-    def _level(self, colour: str, style: Qt.PenStyle, at_left: bool) -> Any:
-        """Its words stand on the side where the curve seldom is."""
+    def _level(self, colour: str, style: Qt.PenStyle) -> Any:
         line = self._add(pg.InfiniteLine(angle=0, pen=_pen(colour, 1, style)), -2)
-        line.label = pg.InfLineLabel(
-            line, position=0 if at_left else 1, color=colour, anchors=[(int(not at_left), 0.9)] * 2
-        )
+        line.label = pg.InfLineLabel(line, color=colour)
         return line
 
     def _note_zoom(self) -> None:
@@ -178,9 +176,27 @@ class CurvePlot(pg.PlotItem):
                 line.label.setFormat(f"{name} {100 * value:.4g}%" if line is self._target else f"{name} {value:.0%}")
                 if below:
                     line.label.setFormat(f"{line.label.format}, far below")
-            near_top = line.value() > ceiling - (ceiling - floor) / 9
-            line.label.anchors = [(line.label.anchors[0][0], 0.1 if near_top else 0.9)] * 2
-            line.label.updatePosition()
+                self._place_words(line, first_right=line is self._baseline)
+
+    def _place_words(self, line: Any, first_right: bool) -> None:
+        """At the end and the side of a level where the leading curve is least in the way."""
+        (left, right), (floor, ceiling) = self.vb.viewRange()
+        height, ends = (ceiling - floor) / 9, np.linspace([left, right], [right, left], 40)[:12].T
+
+        def crowding(place: tuple[bool, int]) -> float:
+            middle = line.value() + place[1] * height / 2
+            if not floor < middle + place[1] * height / 3 < ceiling:
+                return np.inf
+            trace = self._picture.traces[0] if self._picture.traces else None
+            if trace is None:
+                return 0
+            order = slice(None, None, 1 if self.shows.x == "confidence" else -1)
+            y = np.interp(ends[int(place[0])], getattr(trace, self.shows.x)[order], trace.accuracy[order])
+            return float(y.min() < middle + height * 0.7 and y.max() > middle - height * 0.7)
+
+        at_right, side = min(product((first_right, not first_right), (1, -1)), key=crowding)
+        line.label.anchors = [(int(at_right), 0.5 + 0.4 * side)] * 2
+        line.label.setPosition(int(at_right))
 
     def reset_zoom(self) -> None:
         self.zoomed = False
@@ -201,7 +217,7 @@ class CurvePlot(pg.PlotItem):
         self._dot.setData(*(([x], [y]) if np.isfinite(cut.accuracy) else ([], [])))
         (left, right), pixel = self.vb.viewRange()[0], self.vb.viewPixelSize()[0]
         for words, room in zip(self._sides, (x - left, right - x), strict=False):
-            words.setVisible(room > pixel * words.boundingRect().width())
+            words.setVisible(bool(room > pixel * words.boundingRect().width()))
             words.setPosition(0.14 if y > 0.4 else 0.9)
         low, high = self.line.bounds()
         if low is not None:

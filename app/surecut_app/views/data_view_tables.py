@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QAbstractItemView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
 from surecut_app.theme import colours
 from surecut_app.views.tables import Cell, CellModel, CellView, Index
@@ -73,7 +73,7 @@ class _Bars(QStyledItemDelegate):
         about, c = model.table.columns[index.row()], colours()
         bars, area = model.distribution(about.name).bars, QRectF(option.rect).adjusted(6, 3, -6, -3)
         colour = c.accent if about.role in ("feature", "label") else c.muted
-        ink = QColor(c.on_accent if option.state & QStyle.StateFlag.State_Selected else colour)
+        ink = QColor(colour)
         width = min(area.width() / max(len(bars), 1), 14)
         for place, bar in enumerate(bars):
             height = max(bar * area.height(), 1) if bar else 0

@@ -4,11 +4,10 @@ from contextlib import suppress
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QListWidget, QTextEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QListWidget, QStackedWidget, QTextEdit, QWidget
 
 from surecut.classifiers.base import Finding
 from surecut.evaluation.result import RunResult
-from surecut.evaluation.wording import percent
 from surecut_app.state.runs import Outcome
 from surecut_app.views.tables import Cell, ListView
 from surecut_app.views.widgets import button, column, label, row

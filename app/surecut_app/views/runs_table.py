@@ -5,7 +5,6 @@ from typing import Any
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent, QKeySequence
 
-from surecut.evaluation.spec import PROTOCOLS
 from surecut.evaluation.wording import target_percent
 from surecut_app.state.runs import LiveRun, Run, same_data
 from surecut_app.state.workspace import Workspace
@@ -21,9 +20,10 @@ COLUMNS = {
     "Answered": "The share of rows that were not rejected.",
     "AURC": "The mean error rate over every share of answered rows decided. Lower is better.",
     "Time": "",
+    "Splits": "How many splits the figures are pooled over.",
     "Settings": "Those that differ from the defaults, or what the algorithm chose.",
-    "Tested by": "",
 }
+KINDS = {"kfold": " folds", "ordered": " in order", "file": " file"}
 
 
 class _Model(ListModel):
@@ -93,6 +93,7 @@ class RunsTable(ListView):
         runs = self._model.runs = [*workspace.runs, *filter(None, [workspace.live])]
         header = [f"{c} at {target_percent(target)}" if target and c == "Promised" else c for c in COLUMNS]
         self.fill(header, [self._cells(run) for run in runs], list(COLUMNS.values()))
+        self.setColumnWidth(len(COLUMNS) - 1, 120)  # at least; it takes what room is left
         if workspace.shown:
             index = self._model.index(self._model.order.index(runs.index(workspace.shown)), 1)
             flags = QItemSelectionModel.SelectionFlag
@@ -105,7 +106,7 @@ class RunsTable(ListView):
         title = Cell(spec.entry.title, swatch=QColor(colours().of(run.number - 1)))
         if isinstance(run, LiveRun):
             waiting = Cell("cancelled" if run.stopped else "running…", -1)
-            return [number, title, waiting, *[Cell("", -1)] * 5, spec.settings_label(), PROTOCOLS[spec.protocol].title]
+            return [number, title, waiting, *[Cell("", -1)] * 6, spec.settings_label()]
         result, confidence, aim = run.result, self._workspace.confidence_of(run), self._workspace.aim_for(run)
         curve, promise = result.curve(confidence), run.known_promise(aim, confidence)
         estimate = curve.loosest_at(aim.target) if aim.target else None
@@ -122,8 +123,10 @@ class RunsTable(ListView):
             share_cell(result.answered),
             Cell("–", 2) if curve.aurc is None else Cell(f"{curve.aurc:.4f}", curve.aurc),
             Cell(f"{result.seconds:,.1f} s", result.seconds),
+            Cell(
+                f"{result.splits_done:,}" + KINDS.get(spec.protocol, ""), result.splits_done, tip=result.protocol_text
+            ),
             ", ".join(filter(None, [self._other_data(run), spec.settings_label() or result.description])),
-            result.protocol_text,
         ]
 
     def _other_data(self, run: Run) -> str:

@@ -1,10 +1,9 @@
 """Before scoring: the terms, and where the rows go. After it: what came of them."""
 
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFrame, QGridLayout, QSpinBox, QWidget
 
 from surecut.data.options import ReadOptions
@@ -15,7 +14,7 @@ from surecut_app.tasks import Tasks
 from surecut_app.views.dialogs import Dialogs
 from surecut_app.views.import_dialog import ImportDialog
 from surecut_app.views.tables import ListView
-from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, describe, label, row
+from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, describe, label, open_outside, row
 
 OUTPUTS = {".csv": "CSV files", ".xlsx": "Excel workbooks", ".parquet": "Parquet files"}
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 30
@@ -97,18 +96,20 @@ class ScoredDialog(QDialog):
         buttons = QDialogButtonBox(Button.Close)
         buttons.rejected.connect(self.reject)
         for title, path in (("&Open the file", output), ("Show its &folder", output.parent)):
-            url = QUrl.fromLocalFile(str(path.absolute()))
-            buttons.addButton(
-                button(title, str(path), lambda u=url: QDesktopServices.openUrl(u)), ButtonRole.ActionRole
-            )
+            buttons.addButton(button(title, str(path), partial(open_outside, path)), ButtonRole.ActionRole)
         parts = _banner(lead, False, 1.15), *news, self.preview, saved, buttons
         self.setLayout(column(*parts, margin=14, spacing=10, grow=self.preview))
         buttons.button(Button.Close).setDefault(True)
         buttons.button(Button.Close).setFocus()
         self.setMinimumWidth(640)
-        if start and "prediction" in start.grid.names:
-            names, verdicts = start.grid.names, start.grid.names.index("prediction")
-            names = [*names[verdicts:], *names[:verdicts]][:PREVIEW_COLUMNS]
-            self.preview.fill(names, start.text(range(min(start.row_count, PREVIEW_ROWS)), names))
-            self.preview.show()
-            self.resize(860, 520)
+        if start and "confidence" in start.grid.names:
+            self._show_start(start)
+
+    def _show_start(self, start: Table) -> None:
+        """The added columns come first here, as they are the news."""
+        names, added = start.grid.names, start.grid.names.index("confidence") - 1
+        names = [*names[added:], *names[:added]][:PREVIEW_COLUMNS]
+        rows = start.text(range(min(start.row_count, PREVIEW_ROWS)), names)
+        self.preview.fill(names, [[answer, float(sure) if sure else "", *rest] for answer, sure, *rest in rows])
+        self.preview.show()
+        self.resize(860, 520)

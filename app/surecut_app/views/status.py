@@ -1,9 +1,11 @@
 """The strip along the bottom: what is going on, how far it has got, and Cancel."""
 
+from pathlib import Path
+
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from surecut_app.tasks import Tasks
-from surecut_app.views.widgets import ShortLabel, button, row
+from surecut_app.views.widgets import ShortLabel, button, open_outside, row
 
 STEPS = 1000
 
@@ -13,26 +15,33 @@ class Status(QWidget):
         super().__init__()
         self._tasks = tasks
         self._message = ""
+        self._file: Path | None = None
+        self.open = button("Open it", "Open the file in its usual program.", self._open, "link")
         self.text = ShortLabel("muted")
         self.text.setAccessibleName("Status")
         self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
         self.bar.setFixedWidth(150)
         self.cancel = button("Cancel", "Stop. Whatever has finished is kept.", tasks.cancel_shown, "link")
-        self.setLayout(row(self.bar, self.cancel, self.text, spacing=8, grow=self.text))
+        self.setLayout(row(self.bar, self.cancel, self.open, self.text, spacing=8, grow=self.text))
         self.setContentsMargins(10, 0, 8, 0)
         self.setMinimumHeight(self.cancel.sizeHint().height())
         tasks.changed.connect(self._refresh)
         self._refresh()
 
-    def say(self, message: str) -> None:
-        """Shown whenever nothing is running."""
-        self._message = message
+    def say(self, message: str, file: Path | None = None) -> None:
+        """Shown whenever nothing is running, with an offer to open the file."""
+        self._message, self._file = message, file
         self._refresh()
+
+    def _open(self) -> None:
+        if self._file:
+            open_outside(self._file)
 
     def _refresh(self) -> None:
         shown = self._tasks.shown()
         self.bar.setVisible(bool(shown))
         self.cancel.setVisible(bool(shown))
+        self.open.setVisible(bool(self._file and not shown))
         self.text.setText(" · ".join(filter(None, [shown[-1].status, shown[-1].detail])) if shown else self._message)
         if shown:
             fraction = shown[-1].fraction

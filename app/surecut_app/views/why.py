@@ -128,7 +128,9 @@ class Why(QFrame):
             needed = outcome.thresholds[outcome.run.result.classes.index(why.prediction)]
             fate = "is decided automatically" if confidence >= needed else "goes to review"
             truth = "right" if why.truth == why.prediction else f"wrong: its true class is {quoted(why.truth)}"
-            self.verdict.setText(f"Predicted {quoted(why.prediction)} with confidence {confidence:.4g}, so it {fate}. That is {truth}.")
+            self.verdict.setText(
+                f"Predicted {quoted(why.prediction)} with confidence {confidence:.4g}, so it {fate}. That is {truth}."
+            )
 
     def _export(self) -> None:
         if self._asked:

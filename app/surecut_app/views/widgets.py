@@ -2,9 +2,10 @@
 
 import html
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -78,6 +79,10 @@ class Fold(QWidget):
     def _refresh(self) -> None:
         self.toggle.setText(f"{'▾' if self.toggle.isChecked() else '▸'} {self._title}")
         self._body.setVisible(self.toggle.isChecked())
+
+
+def open_outside(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(path.absolute())))
 
 
 def rule() -> QFrame:
