@@ -23,6 +23,10 @@ class Features:
 
     UNSEEN = -1
 
+    def __post_init__(self) -> None:
+        if not self.is_sparse:  # kernels read it flat
+            object.__setattr__(self, "matrix", np.ascontiguousarray(self.matrix, np.float64))
+
     @classmethod
     def of_numbers(cls, matrix: Matrix) -> "Features":
         rows, columns = matrix.shape

@@ -7,6 +7,8 @@ between 0 and 1, is cut into two parts on fixed grids that are coarse enough for
 import numpy as np
 
 from surecut.kernels.jit import inline, kernel
+from surecut.kernels.lanes import LANES, larger, smaller
+from surecut.kernels.memory import load_first, store_first
 
 LARGEST = 1e150  # an encoded value whose square, summed over a million columns, is still finite
 KNOTS = 256
@@ -47,10 +49,16 @@ def _scaled(value: float, fill: float, centre: float, factor: float) -> float:
 
 @kernel
 def dense_ends(matrix: np.ndarray, rows: np.ndarray, ends: np.ndarray) -> None:
-    for i in range(len(rows)):
-        row = matrix[rows[i]]
-        for j in range(len(row)):
-            _widen(ends, j, row[j])
+    """A few rows at a time, which stay in the cache while 16 of their columns at once are compared in registers."""
+    width = matrix.shape[1]
+    for first in range(0, len(rows), 32):
+        for j in range(0, width, LANES):
+            low, high = load_first(ends, j, width - j), load_first(ends, width + j, width - j)
+            for row in rows[first : first + 32]:
+                values = load_first(matrix, row * width + j, width - j)
+                low, high = smaller(values, low), larger(values, high)
+            store_first(ends, j, width - j, low)
+            store_first(ends, width + j, width - j, high)
 
 
 @kernel

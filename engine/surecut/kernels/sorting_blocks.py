@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from surecut.kernels.jit import inline, kernel
+from surecut.kernels.memory import peek, poke
+
+_TIMES_ITS_LOG = np.array([count * math.log2(count or 1) for count in range(512)])
 
 
 class Blocks(NamedTuple):
@@ -18,8 +21,16 @@ class Blocks(NamedTuple):
     entry_counts: np.ndarray
 
 
+class Totals(NamedTuple):
+    """What lets a window of any width be counted from its two ends."""
+
+    block_of_member: np.ndarray  # int32
+    before: np.ndarray  # int32 [marks, classes]: the rows of each label before every 2 ** shift-th block
+    shift: int
+
+
 class Windows(NamedTuple):
-    """For each place and width."""
+    """For each place."""
 
     first: np.ndarray  # int32 blocks
     stop: np.ndarray
@@ -79,35 +90,52 @@ def mark_runs(blocks: Blocks, run_of_block: np.ndarray, run_labels: np.ndarray, 
 
 
 @inline
-def _add_blocks(blocks: Blocks, first: int, stop: int, counts: np.ndarray) -> None:
-    for entry in range(np.uint32(blocks.first_entry[first]), np.uint32(blocks.first_entry[stop])):
-        counts[np.uint32(blocks.entry_labels[entry])] += blocks.entry_counts[entry]
+def _add_blocks(blocks: Blocks, first: int, stop: int, sign: int, counts: np.ndarray) -> None:
+    for entry in range(peek(blocks.first_entry, first), peek(blocks.first_entry, stop)):
+        counts[np.uint32(peek(blocks.entry_labels, entry))] += sign * peek(blocks.entry_counts, entry)
+
+
+@kernel
+def run_up_totals(blocks: Blocks, totals: Totals) -> None:
+    """Given zeros."""
+    for block in range(1, len(blocks.first_member) - 1):
+        poke(totals.block_of_member, peek(blocks.first_member, block), 1)
+    block = 0
+    for member in range(len(totals.block_of_member)):
+        block += peek(totals.block_of_member, member)
+        poke(totals.block_of_member, member, block)
+    classes = totals.before.shape[1]
+    for mark in range(1, len(totals.before)):
+        for at in range(mark * classes, (mark + 1) * classes):
+            poke(totals.before, at, peek(totals.before, at - classes))
+        _add_blocks(blocks, (mark - 1) << totals.shift, mark << totals.shift, 1, totals.before[mark])
+
+
+@inline
+def _times_its_log(count: int) -> float:
+    return _TIMES_ITS_LOG[np.uint64(count)] if count < len(_TIMES_ITS_LOG) else count * math.log2(count)
 
 
 @kernel
 def open_windows(
-    blocks: Blocks, places: np.ndarray, widths: np.ndarray, counts: np.ndarray, windows: Windows, start: int, end: int
+    blocks: Blocks, totals: Totals, places: np.ndarray, widths: np.ndarray, counts: np.ndarray, windows: Windows
 ) -> None:
     """Take whole blocks until there are `width` rows on each side. A block at the place counts half for each."""
-    edges = blocks.first_member
-    for i in range(start, end):
-        first, stop = places[i] // 2, (places[i] + 1) // 2
-        twice_centre = np.int64(edges[first]) + edges[stop]
-        counts[:] = 0
-        _add_blocks(blocks, first, stop, counts)
-        for step, width in enumerate(widths):
-            old_first, old_stop = first, stop
-            while first > 0 and twice_centre - 2 * edges[np.uint32(first)] < 2 * width:
-                first -= 1
-            while stop < len(edges) - 1 and 2 * edges[np.uint32(stop)] - twice_centre < 2 * width:
-                stop += 1
-            _add_blocks(blocks, first, old_first, counts)
-            _add_blocks(blocks, old_stop, stop, counts)
-            size, winner, most, entropy = edges[stop] - edges[first], -1, 0, 0.0
-            for label, count in enumerate(counts):
-                if count >= most:
-                    winner, most = label if count > most else -1, count
-                if 0 < count < size:
-                    entropy -= count / size * math.log2(count / size)
-            windows.first[i, step], windows.stop[i, step] = first, stop
-            windows.labels[i, step], windows.commonest[i, step], windows.entropy[i, step] = winner, most, entropy
+    edges, shift, classes = blocks.first_member, totals.shift, len(counts)
+    for i in range(len(places)):
+        twice_centre = np.int64(peek(edges, places[i] >> 1)) + peek(edges, (places[i] + 1) >> 1)
+        low, high = twice_centre >> 1, (twice_centre + 1) >> 1
+        first = peek(totals.block_of_member, max(low - widths[i], 0))
+        stop = peek(totals.block_of_member, min(high + widths[i], len(totals.block_of_member)) - 1) + 1
+        for label in range(classes):
+            until_stop = peek(totals.before, (stop >> shift) * classes + label)
+            counts[label] = until_stop - peek(totals.before, (first >> shift) * classes + label)
+        if shift:
+            _add_blocks(blocks, stop >> shift << shift, stop, 1, counts)
+            _add_blocks(blocks, first >> shift << shift, first, -1, counts)
+        size, winner, most, known = peek(edges, stop) - peek(edges, first), -1, 0, 0.0
+        for label, count in enumerate(counts):
+            winner = label if count > most else -1 if count == most else winner
+            most, known = max(most, count), known + _times_its_log(count)
+        windows.first[i], windows.stop[i], windows.labels[i], windows.commonest[i] = first, stop, winner, most
+        windows.entropy[i] = (_times_its_log(size) - known) / size

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surecut.kernels.jit import helper, inline, kernel
-from surecut.kernels.lanes import LEAF, at_most, load_leaf, lowest_bit, multiply_add, splat_leaf, store
+from surecut.kernels.lanes import HAS_AVX512, LEAF, at_most, load_leaf, lowest_bit, multiply_add, splat_leaf, store
 from surecut.kernels.memory import peek
 from surecut.kernels.rows import Rows, sparse_distance
 
@@ -39,7 +39,7 @@ class Index(NamedTuple):
 class Scratch(NamedTuple):
     scores: np.ndarray  # float32, queries x padded rows
     found: np.ndarray  # the same memory as int32: the candidates, query after query, overwrite scores already read
-    places: np.ndarray  # int32, queries x (common columns + 1): where in a block each of a query's entries looks
+    places: np.ndarray  # int32, queries x common columns: where in a block each of a query's entries looks
     factors: np.ndarray  # float32, likewise
     lengths: np.ndarray  # int64: how many of those each query has
     shifted: np.ndarray  # float64 for each common column
@@ -88,13 +88,13 @@ def _score_common(count: int, index: Index, scratch: Scratch) -> None:
     height, width = len(index.norms), len(index.centre)
     for first in range(0, height, BLOCK):
         for query in range(count):
-            # Two sums, so that each multiply-add need not wait for the last; lists are padded to an even length.
+            # Eight registers of sums keep the multipliers busy: two leaves' worth with AVX-512, else one.
             even, odd = load_leaf(index.norms, first), splat_leaf(0)
-            for at in range(query * (width + 1), query * (width + 1) + peek(scratch.lengths, query), 2):
+            for at in range(query * width, query * width + peek(scratch.lengths, query)):
                 column = load_leaf(index.common, first * width + peek(scratch.places, at))
                 even = multiply_add(peek(scratch.factors, at), column, even)
-                column = load_leaf(index.common, first * width + peek(scratch.places, at + 1))
-                odd = multiply_add(peek(scratch.factors, at + 1), column, odd)
+                if HAS_AVX512:
+                    even, odd = odd, even
             store(scratch.scores, query * height + first, even + odd)
 
 
@@ -136,12 +136,11 @@ def find_candidates(queries: Rows, start: int, index: Index, scratch: Scratch, s
     height, width = len(index.norms), len(index.centre)
     for query in range(len(sizes)):
         _read_common(queries, start + query, index, scratch.shifted)
-        at = query * (width + 1)
+        at = query * width
         for rank in range(width):
             scratch.places[at], scratch.factors[at] = rank * BLOCK, -2 * scratch.shifted[rank]
             at += scratch.shifted[rank] != 0
-        scratch.places[at], scratch.factors[at] = 0, 0
-        scratch.lengths[query] = at - query * (width + 1)
+        scratch.lengths[query] = at - query * width
     _score_common(len(sizes), index, scratch)
     products = found = 0
     for query in range(len(sizes)):

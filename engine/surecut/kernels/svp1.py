@@ -1,6 +1,6 @@
 """The SVM's vector scan: 64 rows at a time against every support vector, in float32, with a bound on the error.
 
-The rows lie in the lanes of four registers, so each row's sums are formed in one fixed order whatever shares its tile.
+The rows lie in the lanes of one long vector, so each row's sums are formed in one fixed order whatever shares its tile.
 A support vector is a list of its non-zero entries, which serves dense, one-hot and sparse data alike. Coordinates are
 scaled so that the kernel is 2 ** -(squared distance). Given radii, the same pass bounds whole balls of rows (SVP1).
 """
@@ -11,9 +11,11 @@ import numpy as np
 
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.lanes import (
+    LANES,
     LEAF,
     at_most,
     larger,
+    load,
     load_leaf,
     multiply_add,
     smaller,
@@ -50,6 +52,7 @@ class Plan(NamedTuple):
     run_terms: np.ndarray
     term_places: np.ndarray  # where its kernel values are in Scratch.middles
     term_weights: np.ndarray
+    term_sizes: np.ndarray  # the weights without their signs
     term_errors: np.ndarray
     offsets: np.ndarray
     floors: np.ndarray  # for each duel, the most that the terms under the cutoff can add up to
@@ -122,65 +125,71 @@ def _dot_products(plan: Plan, vector: int, scratch: Scratch) -> Any:
     return total
 
 
-@inline
+@helper
 def _bound_balls(plan: Plan, vector: int, scratch: Scratch) -> int:
-    """Store the middle and the half-width of [K(d + r), K(d - r)].
+    """Turn the exponents at the pivots into the middle and the half-width of [K(d + r), K(d - r)].
 
     Returns a bit for each ball in which the scan could find a kernel value above the cutoff.
     """
-    norms, radii = load_leaf(scratch.norms, 0) + plan.norms[vector], load_leaf(scratch.radii, 0)
-    squared, error = norms - _dot_products(plan, vector, scratch), norms * plan.exponent_error
-    near = larger(square_root(larger(squared - error, 0)) * (1 - 2.0**-21) - radii, 0)
-    far = square_root(larger(squared + error, 0)) + radii
-    upper, lower = power_of_two(0 - near * near), power_of_two(0 - far * far)
-    store(scratch.middles, vector % BLOCK * TILE, (upper + lower) * 0.5)
-    store(scratch.spreads, vector % BLOCK * TILE, (upper - lower) * 0.5 + upper * BALL_ROUNDING)
-    return at_most(near * near, CUTOFF + 1)
+    reached = 0
+    for lane in range(0, TILE, LANES):
+        at, radii = vector % BLOCK * TILE + lane, load(scratch.radii, lane)
+        squared = 0 - load(scratch.middles, at)
+        error = (load(scratch.norms, lane) + peek(plan.norms, vector)) * plan.exponent_error
+        near = larger(square_root(larger(squared - error, 0)) * (1 - 2.0**-21) - radii, 0)
+        far = square_root(larger(squared + error, 0)) + radii
+        upper, lower = power_of_two(0 - near * near), power_of_two(0 - far * far)
+        store(scratch.middles, at, (upper + lower) * 0.5)
+        store(scratch.spreads, at, (upper - lower) * 0.5 + upper * BALL_ROUNDING)
+        reached |= at_most(near * near, CUTOFF + 1) << lane
+    return reached
 
 
 @inline
-def _add_run(plan: Plan, run: int, bounding: bool, scratch: Scratch) -> None:
-    total = error = splat_leaf(0)
+def _sum_run(plan: Plan, run: int, factors: np.ndarray, values: np.ndarray) -> Any:
+    total = splat_leaf(0)
     for term in range(peek(plan.run_terms, run), peek(plan.run_terms, run + 1)):
-        place, weight = peek(plan.term_places, term), peek(plan.term_weights, term)
-        middles = load_leaf(scratch.middles, place)
-        total = multiply_add(weight, middles, total)
-        if bounding:
-            error = multiply_add(abs(weight), load_leaf(scratch.spreads, place), error)
-        else:
-            error = multiply_add(peek(plan.term_errors, term), middles, error)
-    place = peek(plan.run_duels, run) * TILE
-    store(scratch.margins, place, load_leaf(scratch.margins, place) + to_float64(total))
-    store(scratch.errors, place, load_leaf(scratch.errors, place) + error)
+        total = multiply_add(peek(factors, term), load_leaf(values, peek(plan.term_places, term)), total)
+    return total
 
 
 @helper
 def _sum_tile(plan: Plan, bounding: bool, alive: np.ndarray, bit: int, scratch: Scratch) -> int:
     """Fill in the margins and errors. Bounding writes `alive`; scanning skips a vector whose `bit` there is off.
 
-    Returns how many support vectors it measured.
+    Each pass over a block keeps one tile of sums, which is all that 16 registers hold. Returns the vectors measured.
     """
     for duel in range(len(plan.offsets)):
         store(scratch.margins, duel * TILE, to_float64(splat_leaf(0)) + plan.offsets[duel])
         store(scratch.errors, duel * TILE, splat_leaf(plan.floors[duel]))
-    measured, norms = 0, load_leaf(scratch.norms, 0)
+    measured, skipping = 0, len(alive) > 0 and not bounding
+    error_factors, error_values = plan.term_errors, scratch.middles
+    if bounding:
+        error_factors, error_values = plan.term_sizes, scratch.spreads
     for block in range(len(plan.block_runs) - 1):
-        before, first = measured, block * BLOCK
-        for vector in range(first, min(first + BLOCK, len(plan.norms))):
-            if bounding:
+        before, first, stop = measured, block * BLOCK, min((block + 1) * BLOCK, len(plan.norms))
+        for vector in range(first, stop):
+            exponents = splat_leaf(-2 * CUTOFF)
+            if not skipping or peek(alive, vector) >> bit & 1:
+                products = _dot_products(plan, vector, scratch)
+                exponents = products - (load_leaf(scratch.norms, 0) + peek(plan.norms, vector))
+                measured += 1
+            store(scratch.middles, (vector - first) * TILE, exponents)
+        if measured == before:
+            continue
+        if bounding:
+            for vector in range(first, stop):
                 reached = _bound_balls(plan, vector, scratch)
                 if len(alive):
                     alive[vector] = reached
-            elif len(alive) and not peek(alive, vector) >> bit & 1:
-                store(scratch.middles, (vector - first) * TILE, splat_leaf(0))
-                continue
-            else:
-                exponents = _dot_products(plan, vector, scratch) - (norms + peek(plan.norms, vector))
-                store(scratch.middles, (vector - first) * TILE, power_of_two(exponents))
-            measured += 1
-        if measured > before:
-            for run in range(plan.block_runs[block], plan.block_runs[block + 1]):
-                _add_run(plan, run, bounding, scratch)
+        else:
+            for at in range(0, (stop - first) * TILE, LANES):
+                store(scratch.middles, at, power_of_two(load(scratch.middles, at)))
+        for run in range(plan.block_runs[block], plan.block_runs[block + 1]):
+            at = peek(plan.run_duels, run) * TILE
+            total = _sum_run(plan, run, plan.term_weights, scratch.middles)
+            store(scratch.margins, at, load_leaf(scratch.margins, at) + to_float64(total))
+            store(scratch.errors, at, _sum_run(plan, run, error_factors, error_values) + load_leaf(scratch.errors, at))
     return measured
 
 

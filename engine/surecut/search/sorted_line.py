@@ -11,13 +11,13 @@ import numpy as np
 from surecut.jobs import Job
 from surecut.kernels.pool import for_chunks
 from surecut.kernels.sorting import find_places
-from surecut.kernels.sorting_blocks import Blocks, Windows, gather_blocks, mark_runs, open_windows
+from surecut.kernels.sorting_blocks import Blocks, Totals, Windows, gather_blocks, mark_runs, open_windows, run_up_totals
 from surecut.search.clusters import Clusters
 from surecut.search.sorting import Order, evenly_spaced
 
 WIDTH_STEPS = 25
 WIDTH_TRIAL_ROWS = 256
-ROWS_WORTH_A_THREAD = 200_000
+STEPS_WORTH_A_THREAD = 500_000
 
 Spans = tuple[np.ndarray, np.ndarray]  # for each place, its cluster's first block and the one after its last
 
@@ -70,7 +70,7 @@ class SortedLine:
         return Clusters.pure(labels, edges.take(stop) - edges.take(first)), (first, stop)
 
     def windows_at(self, places: np.ndarray, width: int, job: Job) -> tuple[Clusters, Spans]:
-        first, stop, labels, commonest, entropy = (a[:, 0] for a in self._windows(places, np.array([width]), job))
+        first, stop, labels, commonest, entropy = self._windows(places, np.full(len(places), width), job)
         edges = self._blocks.first_member
         return Clusters(labels, edges.take(stop) - edges.take(first), commonest, entropy), (first, stop)
 
@@ -79,16 +79,25 @@ class SortedLine:
         widths = max(1, math.isqrt(self._row_count) // WIDTH_STEPS) * np.arange(1, WIDTH_STEPS + 1)
         positions = evenly_spaced(self._row_count, WIDTH_TRIAL_ROWS).astype(np.int32)
         blocks = np.searchsorted(self._blocks.first_member, positions, side="right") - 1
-        entropy = self._windows((2 * blocks + 1).astype(np.int32), widths, job).entropy.mean(axis=0)
+        places = np.repeat(2 * blocks + 1, WIDTH_STEPS).astype(np.int32)
+        entropy = self._windows(places, np.tile(widths, len(blocks)), job).entropy.reshape(-1, WIDTH_STEPS).mean(axis=0)
         return int(widths[1 + np.abs(np.diff(entropy)).round(9).argmax()])
 
+    @cached_property
+    def _totals(self) -> Totals:
+        shift = max(0, self._class_count.bit_length() - 2)  # so that many classes take no more memory than four
+        before = np.zeros(((self._block_count >> shift) + 1, self._class_count), np.int32)
+        totals = Totals(np.zeros(self._row_count, np.int32), before, shift)
+        run_up_totals(self._blocks, totals)
+        return totals
+
     def _windows(self, places: np.ndarray, widths: np.ndarray, job: Job) -> Windows:
-        shape = len(places), len(widths)
-        first, stop, labels, commonest = np.empty((4, *shape), np.int32)
-        windows = Windows(first, stop, labels, commonest, np.empty(shape))
+        first, stop, labels, commonest = np.empty((4, len(places)), np.int32)
+        windows, totals = Windows(first, stop, labels, commonest, np.empty(len(places))), self._totals
 
         def work(start: int, end: int) -> None:
-            open_windows(self._blocks, places, widths, np.empty(self._class_count, np.int32), windows, start, end)
+            part, counts = Windows(*(array[start:end] for array in windows)), np.empty(self._class_count, np.int32)
+            open_windows(self._blocks, totals, places[start:end], widths[start:end], counts, part)
 
-        for_chunks(work, len(places), job, least=max(1, ROWS_WORTH_A_THREAD // (int(widths[-1]) + self._class_count)))
+        for_chunks(work, len(places), job, least=STEPS_WORTH_A_THREAD // (16 + self._class_count) + 1)
         return windows

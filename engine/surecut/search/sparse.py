@@ -74,7 +74,7 @@ class SparseSearch:
 
 def _scratch(index: Index, group: int, k: int) -> Scratch:
     width, scores = len(index.centre), aligned(group * len(index.norms))
-    places, factors = np.empty(group * (width + 1), np.int32), np.empty(group * (width + 1), np.float32)
+    places, factors = np.empty(group * width, np.int32), np.empty(group * width, np.float32)
     lengths, heap = np.empty(group, np.int64), np.empty(k, np.float32)
     return Scratch(scores, scores.view(np.int32), places, factors, lengths, np.empty(width), heap)
 

@@ -61,6 +61,7 @@ def make_plan(machine: Machine) -> Plan:
         run_terms=run_terms.astype(np.int64),
         term_places=(vectors % BLOCK * TILE).astype(np.int32),
         term_weights=weights.astype(np.float32),
+        term_sizes=np.abs(weights).astype(np.float32),
         term_errors=np.minimum(np.abs(weights) * relative, 1e38).astype(np.float32),
         offsets=np.array(machine.offsets),
         floors=floors.astype(np.float32),
