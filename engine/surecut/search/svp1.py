@@ -20,12 +20,13 @@ import numpy as np
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 from surecut.kernels.arrays import frozen
+from surecut.kernels.duplicates import LARGEST_VALUE
 from surecut.kernels.rows import as_rows
 from surecut.kernels.svp1 import TILE, UNSURE, Answers
 from surecut.kernels.svp1_lanes import CUTOFF
 from surecut.kernels.svp1_redo import measure
 from surecut.kernels.tree import CHILD, START, STOP
-from surecut.search.duplicates import merge_duplicates
+from surecut.search.duplicates import Merged, merge_duplicates
 from surecut.search.sparse_rows import canonical
 from surecut.search.svm_machine import Machine
 from surecut.search.svp1_scan import ALL_ALIVE, Scanner
@@ -35,6 +36,10 @@ METHODS = ("auto", "scan", "svp1")
 SLAB_ROWS, SLAB_CELLS = 1 << 17, 1 << 22  # one tree at a time holds this much
 NODE_SIZES = (16 * TILE, TILE)  # the levels at which nodes are bounded
 TINY = 1e-300
+# Rough costs on one core, which choose the method and never the answer.
+STEP_SECONDS, TREE_ROW_SECONDS, TREE_CELL_SECONDS = 2.5e-9, 2e-7, 3.5e-8
+QUICK_SECONDS = 0.01
+PROBED_ROWS, PROBED_PIVOTS = 1024, 24
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Predictor:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self._scanner = Scanner(machine)
+        self._row_seconds = self._scanner.steps * STEP_SECONDS / TILE
+        self._asked = 0  # rows of which only the labels were wanted
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.machine,)
@@ -87,15 +94,24 @@ class Predictor:
         return frozen(rows if isinstance(rows, np.ndarray) else rows.toarray())
 
     def _answer(self, slab: Any, answers: Answers, method: str, job: Job) -> int:
-        if self.machine.is_sparse:
-            return self._scan(slab, np.arange(slab.shape[0]), answers, job)
-        labels_only = not len(answers.margins)
-        if method == "auto":
-            method = "svp1" if self._tree_pays_off(slab, labels_only, job) else "scan"
-        if method == "scan" or max(slab.max(), -slab.min()) > 1e150:  # too large for the tree
-            return self._scan(slab, np.arange(len(slab)), answers, job)
-        merged = merge_duplicates(slab, frozen(np.zeros(len(slab)), np.int32), job)
-        tree = build_tree(slab, merged.distinct, merged.counts, job)
+        count, labels_only = slab.shape[0], not len(answers.margins)
+        too_quick = method == "auto" and count * self._row_seconds < QUICK_SECONDS
+        if self.machine.is_sparse or method == "scan" or too_quick or max(slab.max(), -slab.min()) > LARGEST_VALUE:
+            return self._scan(slab, np.arange(count), answers, job)
+        merged = merge_duplicates(slab, frozen(np.zeros(count), np.int32), job)
+        distinct = merged.distinct.astype(np.int64)
+        if method == "svp1" or self._tree_pays_off(slab, distinct, labels_only, job):
+            distances = self._answer_by_tree(slab, merged, answers, job)
+        else:
+            distances = self._scan(slab, distinct, answers, job)
+        if len(distinct) < count:
+            answers.labels[:] = answers.labels[merged.originals]
+            if not labels_only:
+                answers.margins[:] = answers.margins[merged.originals]
+        return distances
+
+    def _answer_by_tree(self, slab: np.ndarray, merged: Merged, answers: Answers, job: Job) -> int:
+        tree, labels_only = build_tree(slab, merged.distinct, merged.counts, job), not len(answers.margins)
         nodes, order, distances = tree.arrays.nodes, tree.order.astype(np.int64), 0
         positions = np.arange(len(order))
         for size in NODE_SIZES if labels_only else ():
@@ -109,11 +125,7 @@ class Predictor:
             pivots, radii, _ = _balls(slab, pending, np.arange(0, len(pending), TILE))
             alive = np.empty(-(-len(pivots) // TILE) * self._scanner.vector_count, np.int64)
             distances += self._ask_pivots(pivots, job, radii=radii, alive=alive)[1]
-        distances += self._scan(slab, pending, answers, job, alive)
-        answers.labels[:] = answers.labels[merged.originals]
-        if not labels_only:
-            answers.margins[:] = answers.margins[merged.originals]
-        return distances
+        return distances + self._scan(slab, pending, answers, job, alive)
 
     def _scan(self, slab: Any, chosen: np.ndarray, answers: Answers, job: Job, alive: np.ndarray = ALL_ALIVE) -> int:
         rows = as_rows(slab)
@@ -151,8 +163,22 @@ class Predictor:
             return 1.0
         return float(np.mean(_squared_distances(sample, sample) * self._scanner.plan.scale**2 < CUTOFF))
 
-    def _tree_pays_off(self, slab: np.ndarray, labels_only: bool, job: Job) -> bool:
-        return False
+    def _tree_pays_off(self, slab: np.ndarray, distinct: np.ndarray, labels_only: bool, job: Job) -> bool:
+        """From a few rows: those whose margins would vouch for a leaf's worth of others are likely to be settled."""
+        scan_seconds = len(distinct) * self._row_seconds
+        tree_seconds = len(distinct) * (TREE_ROW_SECONDS + TREE_CELL_SECONDS * slab.shape[1]) + scan_seconds / 16
+        if scan_seconds < tree_seconds + 2 * QUICK_SECONDS:
+            return False
+        saved = max(0.0, 1 - 2 * self._reach)  # a leaf reaches more support vectors than one row does
+        self._asked += len(distinct) * labels_only
+        # The slope rule must first scan the support vectors themselves, once.
+        if labels_only and self._asked > 8 * self._scanner.vector_count:
+            sample = slab[distinct[:: len(distinct) // PROBED_ROWS + 1]]
+            pivots = sample[:: len(sample) // PROBED_PIVOTS + 1].copy()
+            gaps = self._safe_gaps(self._ask_pivots(pivots, job, with_clearances=True)[0].clearances)
+            others = np.count_nonzero(_squared_distances(pivots, sample) < gaps[:, np.newaxis], axis=1) - 1
+            saved = max(saved, float(np.mean(others * len(distinct) / len(sample) >= 2 * TILE)))
+        return saved * scan_seconds > tree_seconds
 
 
 def _squared_distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:

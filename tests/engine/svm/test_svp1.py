@@ -112,7 +112,7 @@ def test_bounds_settle_most_rows_in_a_plane(plane):
     assert scanned.distances >= len(queries) * len(svc.support_) > 3 * bounded.distances
 
 
-def test_the_interval_rule_settles_nodes_by_itself(plane, monkeypatch):
+def test_the_interval_rule_settles_nodes_by_itself(monkeypatch):
     rows, labels = blobs(20_060, 2, 2, seed=3, spread=0.5)
     svc = SVC().fit(rows[:60], labels[:60])
     monkeypatch.setattr(Predictor, "_safe_gaps", lambda _, clearances: 0 * clearances)
@@ -127,6 +127,21 @@ def test_a_sharp_kernel_skips_far_support_vectors_even_for_margins(plane):
     scanned, bounded = (predictor.predict(queries, Job(), True, method) for method in ("scan", "svp1"))
     np.testing.assert_array_equal(bounded.margins, scanned.margins)
     assert bounded.distances < scanned.distances / 2
+
+
+def test_auto_builds_a_tree_only_where_it_saves_work(monkeypatch):
+    trees, build_tree = [], svp1.build_tree
+    monkeypatch.setattr(svp1, "build_tree", lambda *given: trees.append(1) or build_tree(*given))
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(20_000, 20))
+    repeated = Predictor(random_machine(random, noise[:1500], 2, 0.05)).predict(np.vstack([noise, noise]), Job())
+    assert not trees
+    assert repeated.distances < 1.1 * 20_000 * 1500
+    rows, labels = blobs(100_000, 2, 2, seed=3, spread=3)
+    predictor = Predictor(Machine.from_sklearn(SVC(C=0.01).fit(rows[:3000], labels[:3000])))
+    predictor.predict(rows[:100], Job())
+    assert not trees
+    assert predictor.predict(rows, Job()).distances < len(rows) * predictor.machine.counts.sum() / 3
 
 
 def test_slabs_and_threads_change_nothing(plane, monkeypatch):
