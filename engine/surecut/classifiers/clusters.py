@@ -9,6 +9,7 @@ import numpy as np
 from surecut.classifiers.base import REJECTED, Classifier, Evidence, Predictions, Training, Work
 from surecut.data.encoding import Encoder
 from surecut.data.features import Features
+from surecut.data.scaling import Ends
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 from surecut.search.clusters import Clusters
@@ -21,7 +22,9 @@ class ClusterClassifier(Classifier):
     confidence_names: tuple[str, ...]
 
     def fit(self, training: Training, job: Job) -> None:
-        self._fit_encoder(training, job)
+        if training.features.is_sparse:
+            raise SurecutError("The sort, delta and label-based methods cannot take sparse data. Use knn or svm.")
+        self._training = training
         self._learn(job)
 
     @abstractmethod
@@ -31,16 +34,17 @@ class ClusterClassifier(Classifier):
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:
         """For each row, the training rows of its cluster and a note."""
 
-    def _fit_encoder(self, training: Training, job: Job) -> None:
-        if training.features.is_sparse:
-            raise SurecutError("The sort, delta and label-based methods cannot take sparse data. Use knn or svm.")
-        self._training = training
-        self._encoder = Encoder.fit(training.features, self.settings["scaling"], training.labels, job)
+    @abstractmethod
+    def _classes_present(self) -> int: ...
+
+    def _fit_encoder(self, job: Job, ends: Ends | None = None) -> None:
+        training = self._training
+        self._encoder = Encoder.fit(training.features, self.settings["scaling"], training.labels, job, ends)
 
     def _predictions(self, clusters: Clusters, work: Work | None = None) -> Predictions:
         """Information, n (log2 C - H), is put on a log scale whose 1 is all the training rows in one pure cluster."""
         sizes = np.where(clusters.labels == REJECTED, 0.0, clusters.sizes)
-        bits = math.log2(max(2, int(np.count_nonzero(np.bincount(self._training.labels)))))
+        bits = math.log2(max(2, self._classes_present()))
         information = np.log1p(sizes * np.maximum(bits - clusters.entropy, 0)) / math.log1p(len(self._training) * bits)
         confidences = {
             "size": sizes,

@@ -27,11 +27,15 @@ class TreeClassifier(ClusterClassifier):
     def _clusters(self, queries: np.ndarray, job: Job) -> Clusters: ...
 
     def _learn(self, job: Job) -> None:
+        self._fit_encoder(job)
         self._build(job)
 
     def _build(self, job: Job) -> None:
         self._index = RadiusIndex(self._encoder.transform(self._training.features, job), self._training.labels, job)
         self._naive = 0  # distances that comparing all pairs would have taken, and that no answer has reported yet
+
+    def _classes_present(self) -> int:
+        return int(np.count_nonzero(self._index.class_sizes))
 
     def predict(self, features: Features, job: Job) -> Predictions:
         queries = self._encoder.transform(features, job)
@@ -61,9 +65,8 @@ class DeltaSupervised(TreeClassifier):
         self._deltas, self._sizes = np.full(len(self._training), np.nan), np.zeros(len(self._training), np.int64)
 
     def _measure(self, rows: np.ndarray, job: Job) -> None:
-        wanted = np.zeros(len(self._deltas), bool)
-        wanted[rows] = np.isnan(self._deltas[rows])
-        if len(picks := np.flatnonzero(wanted).astype(np.int32)):
+        picks = np.sort(rows[np.isnan(self._deltas[rows])])
+        if len(picks := picks[np.diff(picks, prepend=-1) > 0]):
             deltas, self._sizes[picks] = self._index.deltas(picks, job)
             self._deltas[picks] = deltas
             self._naive += len(picks) * len(self._training)
@@ -115,7 +118,7 @@ class RadiusClassifier(TreeClassifier):
     confidence_names = tuple(confidence.name for confidence in MODAL_CONFIDENCES)
 
     def _learn(self, job: Job) -> None:
-        self._build(job)
+        super()._learn(job)
         self._radius: float = self.settings["radius"]
         self._order = canonical_order(self._index.rows, self._training.labels, job)
         if self.settings["radius"] == "auto":
@@ -141,8 +144,7 @@ class RadiusClassifier(TreeClassifier):
 
 class DeltaModal(RadiusClassifier):
     def _clusters(self, queries: np.ndarray, job: Job) -> Clusters:
-        labels = self._training.labels
-        poll = self._index.vote(queries, self._bound, labels, np.bincount(labels), job)
+        poll = self._index.vote(queries, self._bound, self._index.labels, self._index.class_sizes, job)
         return Clusters(poll.winners, poll.sizes, poll.votes, poll.entropy)
 
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:

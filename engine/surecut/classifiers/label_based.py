@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from surecut.classifiers.base import REJECTED, Finding
+from surecut.classifiers.catalog.davi import SUB_CLASS_CONFIDENCES
 from surecut.classifiers.delta import EMPTY_BALL, RadiusClassifier
 from surecut.data.features import Features
 from surecut.jobs import Job
@@ -17,6 +18,8 @@ MOST_LABELS_IN_A_MIX = 4
 
 class LabelBased(RadiusClassifier):
     """Sub-classes are numbered from the largest down, and those of one size in the order of their seeds' turns."""
+
+    confidence_names = tuple(confidence.name for confidence in SUB_CLASS_CONFIDENCES)
 
     def _learn(self, job: Job) -> None:
         super()._learn(job)

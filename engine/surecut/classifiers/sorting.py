@@ -5,7 +5,9 @@ unscaled, which lets one sorted order of a whole table serve many splits.
 """
 
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
@@ -14,27 +16,18 @@ import numpy as np
 from surecut.classifiers.base import REJECTED, Predictions, Training
 from surecut.classifiers.catalog.davi import MODAL_CONFIDENCES, MOST_WINDOW, PURE_CONFIDENCES
 from surecut.classifiers.clusters import ClusterClassifier
-from surecut.data.encoding import NUMBER, Encoder
+from surecut.classifiers.sort_ranking import FORESEEN_SCALINGS, RankingForecast, rank_columns
+from surecut.data.encoding import Encoder
 from surecut.data.features import Features
 from surecut.data.scaling import column_ends
 from surecut.jobs import Job
-from surecut.kernels.pool import for_chunks
+from surecut.kernels.pool import thread_count
 from surecut.search.clusters import Clusters
 from surecut.search.sorted_line import SortedLine, Spans
 from surecut.search.sorting import RecentOrders, sort_rows
 from surecut.state import Damaged, State, checked, checked_array
 
-MOST_SPLITS_AT_ONCE = 16
 MOST_ROWS_AT_ONCE = 1_000_000
-
-
-def rank_columns(encoder: Encoder, features: Features, job: Job) -> np.ndarray:
-    """The encoded columns by falling scaled range. Ranges equal to nine digits keep the table's order."""
-    low, high = encoder.transform(replace(features, matrix=np.array(column_ends(features, job)), rows=np.arange(2)))
-    category_varies = np.bincount(encoder.sources)[encoder.sources] > 1
-    ranges = np.where(encoder.codes == NUMBER, high - low, encoder.factors * category_varies)
-    with np.errstate(divide="ignore"):
-        return np.argsort(-np.log2(np.abs(ranges)).round(9), kind="stable")
 
 
 def unscaled(encoder: Encoder) -> Encoder:
@@ -52,6 +45,13 @@ class _SortedTable:
             job.check()
             self._has_blanks |= np.isnan(features.take(slice(start, start + 50_000)).values()).any(axis=0)
         self._latest: tuple[bytes, RecentOrders] | None = None
+        self.forecast: tuple[RankingForecast, RecentOrders] | None = None
+
+    def begin_forecasts(self, scaling: str, job: Job) -> None:
+        """Where every split encodes the table as the first did."""
+        if self._latest and scaling in FORESEEN_SCALINGS and not (self._has_blanks | (self._features.levels > 0)).any():
+            orders = self._latest[1]
+            self.forecast = RankingForecast(orders.rows, scaling, job), orders
 
     def orders(self, encoder: Encoder, job: Job) -> RecentOrders:
         fills = encoder.fills[self._has_blanks[encoder.sources]]
@@ -74,14 +74,22 @@ class _SortClassifier(ClusterClassifier):
         pass
 
     def _learn(self, job: Job) -> None:
-        self._ranking = rank_columns(self._encoder, self._training.features, job)
+        self._rank(job)
         self._sort(job)
         self._tune(job)
+
+    def _rank(self, job: Job) -> None:
+        ends = column_ends(self._training.features, job)
+        self._fit_encoder(job, ends)
+        self._ranking = rank_columns(self._encoder, self._training.features, ends)
 
     def _sort(self, job: Job) -> None:
         training = self._training
         rows = unscaled(self._encoder).transform(training.features, job)
         self._line = SortedLine(rows, sort_rows(rows, self._ranking, job), training.labels, len(training.classes))
+
+    def _classes_present(self) -> int:
+        return self._line.classes_present
 
     def _search(self, features: Features, job: Job) -> tuple[Clusters, Spans]:
         return self._clusters_at(self._line.locate(unscaled(self._encoder).transform(features, job), job), job)
@@ -102,31 +110,33 @@ class _SortClassifier(ClusterClassifier):
     def _share_sorts(
         self, data: Training, splits: Iterator[tuple[np.ndarray, np.ndarray]], job: Job
     ) -> Iterator[Predictions]:
-        """The first split runs alone, for a quick first curve; the others in batches, on all cores."""
-        table = _SortedTable(data.features, job)
-        answers: dict[int, Predictions] = {}
-
-        def work(start: int, stop: int) -> None:
-            for i in range(start, stop):
-                train, test = batch[i]
-                answers[i] = type(self)(self.settings, self.seed)._predict_split(table, data, train, test, job)
-
-        at_once = 1
-        while batch := list(islice(splits, at_once)):
-            for_chunks(work, len(batch), job)
-            yield from (answers.pop(i) for i in range(len(batch)))
-            at_once = max(1, min(MOST_SPLITS_AT_ONCE, MOST_ROWS_AT_ONCE // len(data)))
+        """The first split runs alone, for a quick first curve. The others run a few ahead of whoever pools them."""
+        table, waiting, ahead = _SortedTable(data.features, job), deque[Future[Predictions]](), 1
+        with ThreadPoolExecutor(thread_count(), "surecut-sort") as threads:
+            for number, (train, test) in enumerate(splits):
+                if number == 1:
+                    table.begin_forecasts(self.settings["scaling"], job)
+                fresh = type(self)(self.settings, self.seed)
+                waiting.append(threads.submit(fresh._predict_split, table, data, train, test, job))
+                if len(waiting) >= ahead:
+                    yield waiting.popleft().result()
+                    ahead = min(4 * thread_count(), MOST_ROWS_AT_ONCE // len(data))
+            while waiting:
+                yield waiting.popleft().result()
 
     def _predict_split(
         self, table: _SortedTable, data: Training, train: np.ndarray, test: np.ndarray, job: Job
     ) -> Predictions:
         """Test rows are sorted with the rest, but have no label here, and so are no part of the line."""
-        self._fit_encoder(data.take(train), job)
-        orders = table.orders(self._encoder, job)
-        order = orders.under(rank_columns(self._encoder, self._training.features, job), job)
+        self._training = data.take(train)
         labels = np.full(len(data), REJECTED, np.int32)
         labels[train] = self._training.labels
-        self._line = SortedLine(orders.rows, order, labels, len(data.classes))
+        if table.forecast and (ranking := table.forecast[0].ranking(labels != REJECTED)) is not None:
+            orders = table.forecast[1]
+        else:
+            self._rank(job)
+            ranking, orders = self._ranking, table.orders(self._encoder, job)
+        self._line = SortedLine(orders.rows, orders.under(ranking, job), labels, len(data.classes))
         self._tune(job)
         return self._predictions(self._clusters_at(self._line.places[test], job)[0])
 

@@ -37,7 +37,12 @@ class Encoder:
 
     @classmethod
     def fit(
-        cls, features: Features, scaling: str, labels: np.ndarray | None = None, job: Job | None = None
+        cls,
+        features: Features,
+        scaling: str,
+        labels: np.ndarray | None = None,
+        job: Job | None = None,
+        ends: learn.Ends | None = None,
     ) -> "Encoder":
         """Only digit scaling needs the labels."""
         if features.is_sparse and scaling not in SPARSE_SCALINGS:
@@ -53,7 +58,7 @@ class Encoder:
         elif scaling == "robust":
             fills[numbers], spreads = learn.medians_and_spreads(features, columns, job)
         else:
-            means, deviations = learn.moments(features, job)
+            means, deviations = learn.moments(features, job, ends)
             fills[numbers], spreads = means[columns], deviations[columns]
         if scaling in ("standard", "robust"):
             factors[numbers] = learn.reciprocals(spreads)

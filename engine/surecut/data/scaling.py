@@ -13,6 +13,8 @@ from surecut.kernels.pool import for_chunks
 CHUNK_CELLS = 1 << 19  # less work than this is not worth waking another thread for
 NORMAL_QUARTILE_RANGE = 1.349  # in standard deviations, so that robust and standard scaling agree on normal columns
 
+Ends = tuple[np.ndarray, np.ndarray]
+
 
 class Moments(NamedTuple):
     """Of the values that are not blank; 0 where a column has none."""
@@ -52,20 +54,21 @@ class _Scan:
         over_rows(work, len(features), len(self.zeros), self._job)
         return np.array(parts or [start])
 
-    def ends(self) -> tuple[np.ndarray, np.ndarray]:
+    def ends(self) -> Ends:
         ends = self.parts(encode.dense_ends, encode.sparse_ends, np.where(self.zeros > 0, 0.0, [[np.inf], [-np.inf]]))
         low, high = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
         return np.where(low <= high, low, 0.0), np.where(low <= high, high, 0.0)
 
 
-def column_ends(features: Features, job: Job | None = None) -> tuple[np.ndarray, np.ndarray]:
+def column_ends(features: Features, job: Job | None = None) -> Ends:
     """Each column's lowest and highest value; 0 where it has none."""
     return _Scan(features, job).ends()
 
 
-def moments(features: Features, job: Job | None = None) -> Moments:
+def moments(features: Features, job: Job | None = None, ends: Ends | None = None) -> Moments:
+    """`ends`, if the caller has the `column_ends` already, saves a pass over the rows."""
     scan = _Scan(features, job)
-    (low, high), zeros = scan.ends(), scan.zeros
+    (low, high), zeros = ends or scan.ends(), scan.zeros
     # A power of two that brings each column's range within 1, so that multiplying by it rounds nothing.
     unit = np.ldexp(1.0, np.minimum(-1 - np.frexp(high / 2 - low / 2)[1], 1000))
     offset = low * unit

@@ -49,28 +49,42 @@ def gather_blocks(
     blocks: Blocks,
     places: np.ndarray,
 ) -> int:
-    """Make blocks of the rows whose label is not negative, give every row its place, and count the blocks."""
+    """Make blocks of the rows whose label is not -1, give every row its place, and count the blocks.
+
+    `entry_of_label` has a spare last place, and is left negative for the labels that no row has.
+    """
     entry_of_label[:] = -1
     block = members = entries = start = 0
     blocks.first_member[0] = blocks.first_entry[0] = 0
     while start < len(order):
-        stop, first_entry = start, entries
-        while stop == start or (stop < len(order) and tied[stop] == width):
-            label = labels[order[stop]]
-            if label >= 0:
-                if entry_of_label[label] < first_entry:
-                    entry_of_label[label] = entries
-                    blocks.entry_labels[entries], blocks.entry_counts[entries] = label, 0
-                    entries += 1
-                blocks.entry_counts[entry_of_label[label]] += 1
-                blocks.members[members] = order[stop]
-                members += 1
+        stop, first_entry = start + 1, entries
+        while stop < len(order) and peek(tied, stop) == width:
             stop += 1
-        found = entries > first_entry
-        for i in range(start, stop):
-            places[order[i]] = 2 * block + found
-        block += found
-        blocks.first_member[block], blocks.first_entry[block] = members, entries
+        if stop == start + 1:  # the usual case, without a branch on whether the row is of the line
+            row = peek(order, start)
+            label = peek(labels, row)
+            entry_of_label[label] = entries
+            poke(blocks.entry_labels, entries, label)
+            poke(blocks.entry_counts, entries, 1)
+            poke(blocks.members, members, row)
+            poke(places, row, 2 * block + (label >= 0))
+            entries, members = entries + (label >= 0), members + (label >= 0)
+        else:
+            for row in order[start:stop]:
+                label = labels[row]
+                if label >= 0:
+                    if entry_of_label[label] < first_entry:
+                        entry_of_label[label] = entries
+                        blocks.entry_labels[entries], blocks.entry_counts[entries] = label, 0
+                        entries += 1
+                    blocks.entry_counts[entry_of_label[label]] += 1
+                    blocks.members[members] = row
+                    members += 1
+            for row in order[start:stop]:
+                places[row] = 2 * block + (entries > first_entry)
+        block += entries > first_entry
+        poke(blocks.first_member, block, members)
+        poke(blocks.first_entry, block, entries)
         start = stop
     return block
 

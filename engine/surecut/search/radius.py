@@ -35,6 +35,7 @@ class RadiusIndex:
 
     def __init__(self, rows: np.ndarray, labels: np.ndarray, job: Job) -> None:
         self.rows, self.labels = frozen(rows), frozen(labels, np.int32)
+        self.class_sizes = np.bincount(self.labels)
         self.merged = merge_duplicates(self.rows, self.labels, job)
         self._tree = build_tree(self.rows, self.merged.distinct, self.merged.counts, job)
         self._lanes = min(LEAF, max(FEWEST_LANES, MOST_BLOCK_WORK // self._tree.arrays.points.size))
@@ -49,7 +50,7 @@ class RadiusIndex:
 
     def nearest(self, queries: np.ndarray, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Every pair of a query and a row at its least distance, by query: the query, the row, the squared distance."""
-        ballot = Ballot(self.labels, self.merged.counts, np.bincount(self.labels), 1, False)
+        ballot = Ballot(self.labels, self.merged.counts, self.class_sizes, 1, False)
         found = list_by_kns1(self._tree, frozen(queries), ballot, job)
         self._record(found.distances)
         places, firsts = _ranges(found.starts, found.sizes)

@@ -9,9 +9,18 @@ from functools import cached_property
 import numpy as np
 
 from surecut.jobs import Job
+from surecut.kernels.arrays import frozen
 from surecut.kernels.pool import for_chunks
 from surecut.kernels.sorting import find_places
-from surecut.kernels.sorting_blocks import Blocks, Totals, Windows, gather_blocks, mark_runs, open_windows, run_up_totals
+from surecut.kernels.sorting_blocks import (
+    Blocks,
+    Totals,
+    Windows,
+    gather_blocks,
+    mark_runs,
+    open_windows,
+    run_up_totals,
+)
 from surecut.search.clusters import Clusters
 from surecut.search.sorting import Order, evenly_spaced
 
@@ -23,15 +32,17 @@ Spans = tuple[np.ndarray, np.ndarray]  # for each place, its cluster's first blo
 
 
 class SortedLine:
-    """Of the sorted rows, those with a negative label are no part of the line; they only get a place on it."""
+    """Of the sorted rows, those with the label -1 are no part of the line; they only get a place on it."""
 
     def __init__(self, rows: np.ndarray, order: Order, labels: np.ndarray, class_count: int) -> None:
         self._rows, self._ranking, self._class_count = rows, order.ranking, class_count
         self.places = np.empty(len(rows), np.int32)
         room = Blocks(*(np.empty(len(rows) + 1, np.int32) for _ in Blocks._fields))
-        scratch = np.empty(class_count, np.int32)
+        scratch = np.empty(class_count + 1, np.int32)
+        labels = frozen(labels, np.int32)
         ends = gather_blocks(order.rows, order.tied, len(order.ranking), labels, scratch, room, self.places) + 1
         self._blocks = room._replace(first_member=room.first_member[:ends], first_entry=room.first_entry[:ends])
+        self.classes_present = int(np.count_nonzero(scratch[:-1] >= 0))
         self._block_count, self._row_count = ends - 1, int(room.first_member[ends - 1])
 
     @cached_property

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 from surecut.classifiers.base import REJECTED
 from surecut.classifiers.catalog import find_algorithm
+from surecut.classifiers.sort_ranking import FORESEEN_SCALINGS, RankingForecast, rank_columns
 from surecut.data.encoding import Encoder
+from surecut.data.scaling import column_ends
 from surecut.jobs import Job
 from surecut.search import sorting
 from tests.engine.davi.oracles import SortOracle, assert_agrees, entropy
@@ -84,6 +86,36 @@ def test_shared_sorts_give_what_fitting_each_split_gives(seed, name, scaling, un
     for (train, test), answer in zip(splits, shared, strict=True):
         alone = fitted(name, table.take(train), scaling=scaling)
         assert_same(answer, alone.predict(table.features.take(test), Job()))
+
+
+@examples(150)
+@given(seeds, st.sampled_from(FORESEEN_SCALINGS), st.sampled_from(["plain", "twins", "outlier", "offset", "centred"]))
+def test_a_forecast_ranking_is_the_encoders_or_none(seed, scaling, trouble):
+    rng = np.random.default_rng(seed)
+    rows = np.column_stack([rng.lognormal(size=(60, 4)) * 10.0 ** rng.integers(-9, 9, 4), np.full(60, 7.0)])
+    train, test = random_split(60, seed)
+    if trouble == "twins":
+        rows[:, 1] = rows[:, 3] * 3 + rng.choice([0, 1e-15, 1e-10]) * rng.normal(size=60)
+    elif trouble == "outlier":
+        rows[test[0], rng.integers(5)] = 10.0 ** rng.integers(3, 120)
+    elif trouble == "offset":
+        rows[:, :3] = 1e15 + rng.integers(9, size=(60, 3))
+    elif trouble == "centred":
+        rows[:, 2] += 1e-3 * rows[train, 2].std() - rows[train, 2].mean()
+    forecast = RankingForecast(rows, scaling, Job()).ranking(np.isin(np.arange(60), train))
+    features = queries_of(rows[train])
+    if forecast is not None or trouble == "plain":
+        expected = rank_columns(Encoder.fit(features, scaling), features, column_ends(features))
+        np.testing.assert_array_equal(forecast, expected)
+
+
+@pytest.mark.parametrize("width", [1, 40, 700])
+def test_windows_among_many_classes(width):
+    rng = np.random.default_rng(0)
+    rows, labels = rng.integers(0, 25, (640, 2)).astype(float), np.minimum(rng.geometric(0.1, 600), 39)
+    oracle, train = SortOracle(rows[:600], labels), numbers(rows[:600], labels, tuple(map(str, range(40))))
+    modal = fitted("sort-modal", train, scaling="none", window=width)
+    assert_agrees(modal, queries_of(rows[600:]), labels, [oracle.modal(query, width) for query in rows[600:]])
 
 
 def test_splits_that_rank_the_columns_alike_share_one_sort(monkeypatch):

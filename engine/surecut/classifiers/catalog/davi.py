@@ -20,6 +20,8 @@ SHARE = Confidence(
 )
 PURE_CONFIDENCES = (SIZE, INFORMATION, SHARE)
 MODAL_CONFIDENCES = (INFORMATION, SIZE, SHARE)
+# A large sub-class is often a mixed one, and its seed may be of the minority; only the share shows that.
+SUB_CLASS_CONFIDENCES = (SHARE, INFORMATION, SIZE)
 
 WINDOW = Parameter(
     "window",
@@ -92,7 +94,7 @@ ENTRIES = (
         summary="Finds natural sub-classes without the labels, and answers with the class of the row that began each.",
         implementation="surecut.classifiers.label_based:LabelBased",
         parameters=(RADIUS, scaling_parameter()),
-        confidences=MODAL_CONFIDENCES,
+        confidences=SUB_CLASS_CONFIDENCES,
         default_repeats=_repeats_up_to(60_000),
     ),
 )
