@@ -25,6 +25,7 @@ from surecut.evaluation.screen import Oddity, Screen
 from surecut.evaluation.study import UNKNOWN_CLASS
 from surecut.jobs import Job
 from surecut.model.container import kind_of, write_container
+from surecut.model.fingerprint import fingerprint
 from surecut.model.fitted import classifier_state, predicted_classes, restore_classifier
 from surecut.model.policy import Policy
 from surecut.model.records import record_state
@@ -51,6 +52,7 @@ class Model:
     chosen_policy: Policy | None = None
     baseline: Baseline | None = None
     row_names: RowNames | None = None
+    table_print: int | None = None  # the fingerprint of the table that it came from
     origin: Path | None = None  # the file that it was loaded or trained from, which no output may replace
 
     @classmethod
@@ -82,8 +84,8 @@ class Model:
             baseline = Baseline.of(result.calibration.answers, policy.confidence, max(rows_a_group, 1.0))
         algorithm = result.spec.algorithm
         names = None if algorithm in _KEEP_NO_ROWS else RowNames.of(table, final.rows)
-        parts = final.classifier, len(final.rows), final.screen, policy, baseline, names, table.path
-        return cls(table.schema(), algorithm, *parts)
+        parts = final.classifier, len(final.rows), final.screen, policy, baseline, names
+        return cls(table.schema(), algorithm, *parts, fingerprint(table.features()), table.path)
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -146,7 +148,7 @@ class Model:
         return scored, totals.summary()
 
     def totals(self) -> Totals:
-        return Totals(self.classes, self.policy, self.baseline)
+        return Totals(self.classes, self.policy, self.baseline, self.table_print)
 
     def judge(self, grid: Grid, job: Job, neighbours: int = 0) -> Verdicts:
         if neighbours and self.row_names is None:
@@ -168,7 +170,9 @@ class Model:
         names = None
         if self.row_names and neighbours:
             names = self.row_names.of_neighbours(self.classifier, features, neighbours, job)
-        return Verdicts(labels, confidence, decided, odd, empty, reasons[odd].tolist(), truth, names)
+        return Verdicts(
+            labels, confidence, decided, odd, empty, reasons[odd].tolist(), truth, names, fingerprint(features)
+        )
 
     @cached_property
     def _truth_of_codes(self) -> np.ndarray:
@@ -193,6 +197,7 @@ class Model:
             "policy": record_state(self.policy),
             "baseline": self.baseline and record_state(self.baseline),
             "row_names": self.row_names and self.row_names.state(),
+            "table_print": self.table_print,
         }
 
     @classmethod
@@ -211,7 +216,8 @@ class Model:
         )
         baseline = None if state["baseline"] is None else Baseline.restore(part("baseline"))
         names = None if state["row_names"] is None else RowNames.restore(part("row_names"), rows)
-        return cls(schema, algorithm, classifier, rows, screen, policy, baseline, names, origin)
+        table_print = None if state["table_print"] is None else checked(state, "table_print", int)
+        return cls(schema, algorithm, classifier, rows, screen, policy, baseline, names, table_print, origin)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Dask and multiprocessing send a model to their workers as its state, whatever the classifier holds."""

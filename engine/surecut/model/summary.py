@@ -7,9 +7,15 @@ import numpy as np
 from surecut.classifiers.base import REJECTED
 from surecut.evaluation.certify import RISK, p_values
 from surecut.evaluation.wording import counted, listed, percent, target_percent
+from surecut.model.fingerprint import MODULUS
 from surecut.model.policy import Policy
 from surecut.model.shift import Baseline
 from surecut.model.verdicts import Verdicts
+
+LEARNED = (
+    "These are the rows that the model learned from, so their answers and confidences are better than new rows will "
+    "get. They cannot check its accuracy."
+)
 
 
 class PromiseWarning(UserWarning):
@@ -43,7 +49,10 @@ class Summary:
 class Totals:
     """Running counts over any number of chunks."""
 
-    def __init__(self, classes: tuple[str, ...], policy: Policy, baseline: Baseline | None) -> None:
+    def __init__(
+        self, classes: tuple[str, ...], policy: Policy, baseline: Baseline | None, table_print: int | None = None
+    ) -> None:
+        self._table_print, self._print = table_print, 0
         self._classes, self._policy, self._baseline = classes, policy, baseline
         self.rows = self._decided = self._odd = self._labelled = self._of_new_classes = 0
         self._checked, self._wrong = np.zeros((2, len(classes)), np.int64)  # by predicted class
@@ -53,6 +62,7 @@ class Totals:
         labels, truth, size = verdicts.labels, verdicts.truth, len(self._classes)
         self.rows += len(labels)
         self._decided += int(verdicts.decided.sum())
+        self._print = (self._print + verdicts.fingerprint) % MODULUS
         self._odd += len(verdicts.odd_reasons)
         if self._baseline:
             self._steps += self._baseline.count(verdicts.confidence, (labels != REJECTED) & ~verdicts.odd)
@@ -65,11 +75,12 @@ class Totals:
             self._wrong += np.bincount(labels[checked & (labels != truth)], minlength=size)
 
     def summary(self, notes: tuple[str, ...] = ()) -> Summary:
-        if self._of_new_classes == self._labelled:  # the column holds something else, such as "to do"
+        learned = bool(self._print) and self._print == self._table_print
+        if learned or self._of_new_classes == self._labelled:  # the column may hold something else, such as "to do"
             self._checked[:] = self._wrong[:] = 0
         checked, wrong = int(self._checked.sum()), int(self._wrong.sum())
-        held, clearly_broken, on_labels = self._on_labels()
-        shift = self._on_shift()
+        held, clearly_broken, on_labels = (None, False, LEARNED) if learned else self._on_labels()
+        shift = "" if learned else self._on_shift()
         policy = self._policy
         terms = policy.headline if policy.status != "promised" else ""
         sentences = tuple(filter(None, (self._on_workload(), terms, on_labels, shift, *notes)))

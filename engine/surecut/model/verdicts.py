@@ -34,6 +34,7 @@ class Verdicts:
     odd_reasons: list[str]  # one for each odd row
     truth: np.ndarray | None  # int32, if the rows came with labels: -1 for none, and len(classes) for a new class
     neighbours: list[str] | None = None
+    fingerprint: int = 0
 
     def columns(self, classes: tuple[str, ...], policy: Policy) -> dict[str, Any]:
         """Arrow arrays, by name."""

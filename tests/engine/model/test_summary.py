@@ -7,6 +7,7 @@ from scipy.stats import binom
 from surecut.data.reading import table_from_frame
 from surecut.model.model import Model
 from surecut.model.policy import Policy
+from surecut.model.scoring import score_file
 from surecut.model.summary import PromiseWarning, Totals
 from surecut.model.verdicts import Verdicts
 from tests.engine.model.tables import CHOICES, accounts, finish, trained
@@ -85,3 +86,10 @@ def test_labels_are_checked_as_one_class_against_the_rest():
     model = Model.from_run(table, finish(table, settings={"positive": "late"}))
     assert model.classes == ("not late", "late")
     assert summary_of(accounts(200, seed=1), model).accuracy > 0.9  # even `pays`, a new class, is not late
+
+
+def test_the_training_table_itself_proves_nothing(tmp_path):
+    accounts().sample(frac=1, random_state=0).reindex(range(403)).to_csv(tmp_path / "copy.csv", index=False)
+    for summary in (summary_of(accounts()), score_file(trained()[2], tmp_path / "copy.csv", tmp_path / "out.csv")):
+        assert (summary.held, summary.accuracy, summary.shifted) == (None, None, False)
+        assert "rows that the model learned from" in str(summary)
