@@ -5,6 +5,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,10 +32,18 @@ def refuse_to_overwrite(output: str | Path, *inputs: str | Path | None) -> None:
                 raise SurecutError(f"{output} is an input of this job and would be overwritten. Choose another name.")
 
 
+def check_writable(path: str | Path) -> None:
+    """Refuse before a long job what would be refused after it."""
+    with _plain_errors(path):
+        target = Path(os.path.realpath(path))
+        _check_replaceable(target, path)
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
     """An empty file to fill, for libraries that want a name. Any OSError inside becomes a plain message."""
-    try:
+    with _plain_errors(path):
         target = Path(os.path.realpath(path))
         _check_replaceable(target, path)
         prefix = f".surecut-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]}-"
@@ -50,6 +59,12 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _plain_errors(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
         raise SurecutError(f"{path} could not be written: {cause}. Nothing was changed.") from error

@@ -1,13 +1,14 @@
 """Scoring a file of any length in bounded memory."""
 
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from surecut.atomic import refuse_to_overwrite
+from surecut.atomic import check_writable, refuse_to_overwrite
 from surecut.data.grid import Grid
 from surecut.data.notes import quoted
 from surecut.data.options import ReadOptions
@@ -40,10 +41,15 @@ def score_file(
     output, job = Path(output), job or Job()
     check_output_name(output)
     refuse_to_overwrite(output, model.origin, None if isinstance(source, Grid) else source)
+    check_writable(output)
     totals, write, notes = model.totals(), None, []
     job.report("Scoring", 0.0)
-    with ExitStack() as stack:
-        for chunk in stack.enter_context(closing(_chunks(model, source, options, job))):
+    # While one chunk is judged, the next is read and the last is written.
+    with ExitStack() as files, ThreadPoolExecutor(2, "surecut-scoring") as threads:
+        chunks = files.enter_context(closing(_chunks(model, source, options, job)))
+        reading, writing = threads.submit(next, chunks, None), threads.submit(lambda: None)
+        while (chunk := reading.result()) is not None:
+            reading = threads.submit(next, chunks, None)
             verdicts = model.judge(chunk, job, neighbours)
             totals.add(verdicts)
             original = getattr(chunk, "arrow", None)
@@ -52,12 +58,15 @@ def score_file(
             names = names_beside(typed.schema.names, list(added))
             rows = pa.table([*typed.columns, *added.values()], [*names, *added])
             if write is None:
-                write = stack.enter_context(open_output(output, rows.schema, job))
+                write = files.enter_context(open_output(output, rows.schema, job))
                 renamed = [(old, new) for old, new in zip(typed.schema.names, names, strict=True) if old != new]
                 notes += [f"The input's column {quoted(old)} is written as {quoted(new)}." for old, new in renamed]
-            write(rows)
+            writing.result()
+            writing = threads.submit(write, rows)
             notes += chunk.notes if chunk is not source else ()
             job.report(f"Scored {totals.rows:,} rows", chunk.fraction)
+        writing.result()
+        job.check()
     return totals.summary(tuple(notes))
 
 
