@@ -1,6 +1,8 @@
 """The `surecut` command. It only dispatches, and imports nothing that the chosen command does not need."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -8,6 +10,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
+from typing import NoReturn
 
 from surecut.errors import Cancelled, SurecutError
 from surecut.version import __version__
@@ -22,6 +25,11 @@ COMMANDS = {
     "score": "Decide the rows of a new file with a saved model.",
     "self-test": "Run a sample through the real window, off screen. Exits with 0 if it works.",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise SurecutError(f"{message}. See {self.prog} --help.")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -50,8 +58,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _open_window(arguments)
+    # Searching the libraries' objects for cycles, as they load and again at exit, would take a quarter of a short job.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     name, *rest = arguments
-    parser = argparse.ArgumentParser(prog=f"surecut {name}", description=COMMANDS[name], allow_abbrev=False)
+    parser = _Parser(prog=f"surecut {name}", description=COMMANDS[name], allow_abbrev=False)
     command = import_module(f"surecut_app.commands.{name.replace('-', '_')}")
     command.add_arguments(parser)
     return command.run(parser.parse_args(rest))
@@ -59,7 +70,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _open_window(arguments: list[str]) -> int:
     commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="surecut",
         usage="surecut [FILE]\n       surecut COMMAND ...",
         description="Decide every row you can at the accuracy you need, and send the rest to review.\n"

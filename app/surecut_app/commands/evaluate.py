@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surecut.atomic import refuse_to_overwrite
+from surecut.atomic import check_writable, refuse_to_overwrite
 from surecut.errors import Cancelled, SurecutError
 from surecut.evaluation.spec import RunSpec
 from surecut.jobs import Job
@@ -49,9 +49,11 @@ def run(args: argparse.Namespace) -> int:
     promise = None if spec.target is None else result.promise(confidence=confidence)
     if args.threshold is not None:
         promise = result.hand_set(args.threshold, confidence)
-    with terminal_job() as job:
-        written = [] if result.cancelled else _write_outputs(args, table, test_table, result, promise, job)
-    (print_json if args.json else print_text)(table, result, promise, confidence)
+    try:  # files first, so that a closed pipe cannot cost them; but a file that fails must not cost the figures
+        with terminal_job() as job:
+            written = [] if result.cancelled else _write_outputs(args, table, test_table, result, promise, job)
+    finally:
+        (print_json if args.json else print_text)(table, result, promise, confidence)
     if written:
         warn("\n".join(written)) if args.json else say("\n".join(["", *written]))
     if result.cancelled:
@@ -69,9 +71,7 @@ def _check_before_the_wait(args: argparse.Namespace, spec: RunSpec) -> None:
         refuse_to_overwrite(path, *filter(None, (args.data, args.test)))
         if path.resolve() in [other.resolve() for other in paths[:place]]:
             raise SurecutError(f"Two outputs are both named {path}. Give each its own file.")
-        if path.is_dir() or not path.parent.is_dir():
-            cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-            raise SurecutError(f"Cannot write {path}: {cause}.")
+        check_writable(path)
     if args.report:
         from surecut_app.export import check_report_path
 
@@ -90,7 +90,10 @@ def _evaluate(args: argparse.Namespace, spec: RunSpec, job: Job) -> tuple["Table
 
         comparisons.append(compare_methods(table, spec, job))
     result = run_to_end(table, spec, job, test_table, final_model=bool(args.save))
-    return table, test_table, replace(result, findings=(*result.findings, *comparisons))
+    notes = result.notes
+    if args.scaling and "scaling" not in spec.settings:
+        notes += (f"--scaling had no effect: {spec.algorithm} does not take a scaling from outside.",)
+    return table, test_table, replace(result, findings=(*result.findings, *comparisons), notes=notes)
 
 
 def _write_outputs(

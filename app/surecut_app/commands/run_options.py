@@ -58,7 +58,6 @@ def _settings(args: argparse.Namespace, algorithm: str) -> dict[str, str]:
         if not equals:
             raise SurecutError(f"--set takes NAME=VALUE, such as k=9, and was given '{text}'.")
         settings[name.strip()] = value.strip()
-    # An algorithm without the setting gives the same answers under any scaling.
     if args.scaling and any(parameter.name == "scaling" for parameter in find_algorithm(algorithm).parameters):
         settings["scaling"] = args.scaling
     return settings
