@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from surecut.errors import Cancelled
 from surecut.jobs import Job
 
 REFRESH_MS = 100  # progress and snapshots reach the window no faster than this; only the newest is shown
+LONGEST_PAUSE_SECONDS = 0.35  # settled curves move little, and drawing them takes the cores from the work
 
 Callback = Callable[[Any], object]
 
@@ -29,6 +31,7 @@ class Task:
         self._abandoned = False
         self._value: Any = None
         self._shown: Any = None
+        self._first_shown = self._due = 0.0
         self._error: BaseException | None = None
         self._returned = threading.Event()
 
@@ -65,9 +68,10 @@ class Task:
         self._returned.set()
 
     def _show_newest(self) -> None:
-        newest = self._value
-        if self._each and newest is not self._shown and not self.job.cancelled:
-            self._shown = newest
+        newest, now = self._value, time.monotonic()
+        if self._each and newest is not self._shown and now >= self._due and not self.job.cancelled:
+            self._first_shown = self._first_shown or now
+            self._shown, self._due = newest, now + min((now - self._first_shown) / 5, LONGEST_PAUSE_SECONDS)
             self._each(newest)
 
     def _deliver(self) -> None:

@@ -1,6 +1,7 @@
 """One plot of a picture's curves, with its band, levels, threshold and hover read-out."""
 
 import html
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -12,8 +13,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFont, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsPolygonItem
 
+from surecut.evaluation.wording import percent
 from surecut_app.state.pictures import Cut, Picture, Trace
 from surecut_app.theme import Colours, faded
+from surecut_app.views.plot_marks import Dot, Words
 
 FEW_STEPS = 80  # a curve with fewer points is drawn as the staircase that it is
 HOVER_PIXELS = 40
@@ -82,15 +85,14 @@ class CurvePlot(pg.PlotItem):
         self.line.addMarker("<|>", 0.045, 9)
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self._add(self.line, 10)
-        self._sides = [
-            pg.InfLineLabel(self.line, words, position=0.14, color=colours.muted, anchors=[(side, 0.5)] * 2)
-            for words, side in ((("review ", 1), (" decided", 0)) if axes.y == "surviving" else ())
-        ]
+        sides = ("review", "decided") if axes.y == "surviving" else ()
+        self._sides = [self._add(Words(words, colours.muted), 9) for words in sides]
         if dragged:
             self.line.sigDragged.connect(lambda line: dragged(axes, line.value()))
-        self._dot = self._add(pg.ScatterPlotItem(size=9, pen=_pen(colours.base, 1.5), brush=colours.text), 11)
-        self._hover_dot = self._add(pg.ScatterPlotItem(size=8, pen=_pen(colours.text), brush=colours.base), 12)
+        self._dot = self._add(Dot(colours.text, colours.base), 11)
+        self._hover_dot = self._add(Dot(colours.base, colours.text), 12)
         self.hover_text = self._add(pg.TextItem(color=colours.text, fill=colours.base, border=colours.border), 20)
+        self.vb.sigRangeChanged.connect(lambda *_: self._show_levels() if self.zoomed else None)
         self.show_cut(None)
         self.hover(None)
 
@@ -117,7 +119,7 @@ class CurvePlot(pg.PlotItem):
 
     def _level(self, colour: str, style: Qt.PenStyle) -> Any:
         line = self._add(pg.InfiniteLine(angle=0, pen=_pen(colour, 1, style)), -2)
-        line.label = pg.InfLineLabel(line, color=colour)
+        line.words = self._add(Words("", colour), 8)
         return line
 
     def _note_zoom(self) -> None:
@@ -169,13 +171,13 @@ class CurvePlot(pg.PlotItem):
         floor, ceiling = self.vb.viewRange()[1]
         levels = (self._target, "Target", self._picture.target), (self._baseline, "Guessing", self._picture.baseline)
         for line, name, value in levels:
-            line.setVisible(value is not None and self.shows.y == "accuracy")
-            if value is not None:
-                below = value < floor and line is self._baseline and not self.zoomed
+            for item in (line, line.words):
+                item.setVisible(value is not None and self.shows.y == "accuracy")
+            if value is not None and self.shows.y == "accuracy":
+                below = bool(value < floor) and line is self._baseline and not self.zoomed
                 line.setValue(floor + (ceiling - floor) / 200 if below else value)
-                line.label.setFormat(f"{name} {100 * value:.4g}%" if line is self._target else f"{name} {value:.0%}")
-                if below:
-                    line.label.setFormat(f"{line.label.format}, far below")
+                figure = f"{100 * value:.5g}%" if line is self._target else percent(value, 0)
+                line.words.setText(f"{name} {figure}" + ", far below" * below)
                 self._place_words(line, first_right=line is self._baseline)
 
     def _place_words(self, line: Any, first_right: bool) -> None:
@@ -195,8 +197,7 @@ class CurvePlot(pg.PlotItem):
             return float(y.min() < middle + height * 0.7 and y.max() > middle - height * 0.7)
 
         at_right, side = min(product((first_right, not first_right), (1, -1)), key=crowding)
-        line.label.anchors = [(int(at_right), 0.5 + 0.4 * side)] * 2
-        line.label.setPosition(int(at_right))
+        line.words.place(right if at_right else left, line.value(), leftwards=at_right, above=side > 0)
 
     def reset_zoom(self) -> None:
         self.zoomed = False
@@ -207,22 +208,25 @@ class CurvePlot(pg.PlotItem):
         self._show_levels()
 
     def show_cut(self, cut: Cut | None) -> None:
-        for item in (self.line, self._dot, self._review):
+        for item in (self.line, self._dot, self._review, *self._sides):
             item.setVisible(cut is not None)
         if cut is None:
             return
         x, y = getattr(cut, self.shows.x), getattr(cut, self.shows.y)
         if not self.line.moving:
             self.line.setValue(x)
-        self._dot.setData(*(([x], [y]) if np.isfinite(cut.accuracy) else ([], [])))
-        (left, right), pixel = self.vb.viewRange()[0], self.vb.viewPixelSize()[0]
-        for words, room in zip(self._sides, (x - left, right - x), strict=False):
-            words.setVisible(bool(room > pixel * words.boundingRect().width()))
-            words.setPosition(0.14 if y > 0.4 else 0.9)
+        self._dot.setVisible(math.isfinite(cut.accuracy))
+        self._dot.setPos(x, y if math.isfinite(y) else 0)
+        x = self.line.value()
+        if self._sides:
+            (left, right), (floor, ceiling) = self.vb.viewRange()
+            pixels, height = self.vb.width() / (right - left), floor + (ceiling - floor) * (0.1 if y > 0.4 else 0.85)
+            for words, room in zip(self._sides, (x - left, right - x), strict=True):
+                words.setVisible(bool(room * pixels > words.boundingRect().width() + 8))
+                words.place(x, height, leftwards=words is self._sides[0])
         low, high = self.line.bounds()
         if low is not None:
             edge = 2 * low - high if self.shows.x == "confidence" else 2 * high - low  # the side that goes to review
-            x = self.line.value()
             self._review.setPolygon(QPolygonF([QPointF(edge, -1), QPointF(x, -1), QPointF(x, 2), QPointF(edge, 2)]))
 
     def hover(self, scene_point: QPointF | None) -> None:
@@ -239,7 +243,7 @@ class CurvePlot(pg.PlotItem):
         self._hover_dot.setVisible(nearest is not None)
         if nearest:
             _, trace, at = nearest
-            self._hover_dot.setData([getattr(trace, self.shows.x)[at]], [getattr(trace, self.shows.y)[at]])
+            self._hover_dot.setPos(getattr(trace, self.shows.x)[at], getattr(trace, self.shows.y)[at])
             self.hover_text.setText(trace.read_out(at))
             (left, right), (bottom, top) = self.vb.viewRange()
             on_top = getattr(trace, self.shows.y)[at] < (bottom + top) / 2

@@ -46,7 +46,6 @@ class CurvesPanel(QFrame):
         )
         self.threshold.editingFinished.connect(self._typed)
         self.read_out = ShortLabel()
-        self.read_out.setAccessibleName("Read-out")
         top = row(self.tabs, STRETCH, *self._choice, 6, self.reset)
         bottom = row(6, label("Threshold"), self.threshold, 4, self.read_out, grow=self.read_out)
         self.setLayout(column(top, self._stack, bottom, margin=5, spacing=2, grow=self._stack))
@@ -104,7 +103,8 @@ class CurvesPanel(QFrame):
 
     def _show_threshold(self) -> None:
         workspace, cut = self._workspace, pictures.cut_of(self._workspace)
-        self.board.show_cut(cut)
+        if self._boards:
+            self.board.show_cut(cut)
         threshold, by_class = pictures.threshold_of(workspace), pictures.differs_by_class(workspace)
         self.threshold.setEnabled(cut is not None)
         if not self.threshold.isModified():

@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from surecut.data.notes import counted, quoted
 from surecut.errors import SurecutError
@@ -71,10 +71,10 @@ class Headline(QFrame):
         for line in self.lines:
             line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.switch = button("", "", lambda: workspace.set_threshold(self._offer))
-        words = column(*self.lines, STRETCH, spacing=3)
-        self._layout = row(words, column(self.switch, STRETCH), spacing=12, grow=words)
-        self.setLayout(self._layout)
-        self.setContentsMargins(14, 9, 12, 7)
+        lead = row(self.lines[0], column(self.switch, STRETCH), spacing=12, grow=self.lines[0])
+        self._body = QWidget(self)  # not in a layout, or each new word would lay out the whole window
+        self._body.setLayout(column(lead, *self.lines[1:], STRETCH, spacing=3))
+        self._body.setContentsMargins(14, 9, 12, 4)
         workspace.threshold_changed.connect(self._refresh)
         workspace.data_changed.connect(self._refresh)
 
@@ -96,12 +96,13 @@ class Headline(QFrame):
         self._fit(may_shrink=workspace.hand_set is None)  # the plots must not jump under the pointer during a drag
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._body.resize(event.size())
         if event.size().width() != event.oldSize().width():
             QTimer.singleShot(0, self, self._fit)
 
     def _fit(self, may_shrink: bool = True) -> None:
         """Left to itself, Qt asks for room as if the lines were short, and the window outgrows the screen."""
-        needed = min(self._layout.totalHeightForWidth(self.width()), TALLEST * self.fontMetrics().height())
+        needed = min(self._body.heightForWidth(self.width()), TALLEST * self.fontMetrics().height())
         self.setFixedHeight(needed if may_shrink else max(needed, self.height()))
 
     def _offer_switch(self, outcome: Outcome | None) -> None:

@@ -63,6 +63,8 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         self.cut = cut
         for plot in self.plots:
             plot.show_cut(cut)
+        # The scene asks for its repaint by a posted call. Sent now, it joins that of the other panels.
+        QGuiApplication.sendPostedEvents(self.scene(), QEvent.Type.MetaCall)
 
     def reset_zoom(self) -> None:
         for plot in self.plots:
@@ -73,6 +75,7 @@ class PlotBoard(pg.GraphicsLayoutWidget):
             if plot is not leader:
                 plot.zoomed = True
                 plot.vb.setXRange(*leader.vb.viewRange()[0], padding=0)
+        self.show_cut(self.cut)
 
     def _drag(self, axes: Axes, value: float) -> None:
         self.dragged.emit(axes.x, value)

@@ -56,5 +56,13 @@ class Profile(ListView):
         self.entries = entries
         ranges = [f"Training rows run from {e.low} to {e.high}." if e.low or e.high else "" for e in entries]
         rows = [(e.name, e.value, e.nearest, Cell("", tip=tip)) for e, tip in zip(entries, ranges, strict=True)]
-        tips = ("", "The dot.", "The ring.", "From the lowest to the highest value in the training rows.")
-        self.list.fill(("Column", "● Row", "○ Nearest", "Range"), rows, tips)
+        tips = (
+            "",
+            "This row: the dot.",
+            "The nearest neighbour: the ring.",
+            "From the lowest to the highest value in the training rows.",
+        )
+        self.list.fill(("Column", "● Row", "○ Near", "Range"), rows, tips)
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+        widest = max((self.fontMetrics().horizontalAdvance(e.name) for e in entries), default=0)
+        self.setColumnWidth(0, min(max(widest, 50) + 14, max(100, self.width() // 3)))

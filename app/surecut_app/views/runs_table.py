@@ -27,6 +27,8 @@ KINDS = {"kfold": " folds", "ordered": " in order", "file": " file"}
 
 
 class _Model(ListModel):
+    ticked_column = 0
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace

@@ -18,7 +18,6 @@ class Status(QWidget):
         self._file: Path | None = None
         self.open = button("Open it", "Open the file in its usual program.", self._open, "link")
         self.text = ShortLabel("muted")
-        self.text.setAccessibleName("Status")
         self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
         self.bar.setFixedWidth(150)
         self.cancel = button("Cancel", "Stop. Whatever has finished is kept.", tasks.cancel_shown, "link")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
+from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from surecut.evaluation.wording import percent
 from surecut.model.csv_output import clipboard_text
+from surecut_app.theme import colours
 from surecut_app.views.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -17,11 +18,15 @@ Role = Qt.ItemDataRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 WIDEST_COLUMN = 320
+LONGEST_DRAWN = 400  # characters
 
 # Looking a role up on the enum is slow, and a view asks for seven roles of every cell.
 _TEXT, _ALIGNMENT, _TIP = int(Role.DisplayRole), int(Role.TextAlignmentRole), int(Role.ToolTipRole)
 _INK, _FILL, _SWATCH = int(Role.ForegroundRole), int(Role.BackgroundRole), int(Role.DecorationRole)
 _ANSWERED = {_TEXT, _ALIGNMENT, _TIP, _INK, _FILL, _SWATCH}
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
+_DRAWN_LEFT, _DRAWN_RIGHT = (int(side) | int(Qt.TextFlag.TextSingleLine) for side in (LEFT, RIGHT))
+_ELIDE = Qt.TextElideMode.ElideRight
 
 
 @dataclass(slots=True)
@@ -52,6 +57,7 @@ class CellModel(QAbstractTableModel):
     header: Sequence[str] = ()
     header_tips: Sequence[str] = ()
     row_count = 0
+    ticked_column = -1  # the one with check boxes
 
     def cell(self, row: int, column: int) -> Cell:
         raise NotImplementedError
@@ -70,11 +76,11 @@ class CellModel(QAbstractTableModel):
             return None
         cell = self.cell(index.row(), index.column())
         if role == _TEXT:
-            return cell.text if cell.number is None else f"{cell.text}\u00a0"  # or it runs into the next column's text
+            return cell.text
         if role == _ALIGNMENT:
             return LEFT if cell.number is None else RIGHT
         if role == _TIP:
-            return tooltip(cell.tip or (cell.text if len(cell.text) > 20 else ""))
+            return tooltip(cell.tip or (cell.text if len(cell.text) > 8 and cell.number is None else ""))
         return cell.ink if role == _INK else cell.fill if role == _FILL else cell.swatch
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
@@ -127,6 +133,30 @@ class ListModel(CellModel):
             self.order.sort(key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder)
 
 
+class _PlainCells(QStyledItemDelegate):
+    """Qt's own asks Python seven questions about each cell, which is too slow for a drag."""
+
+    def __init__(self, model: CellModel, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell, area, state = self._model.cell(index.row(), index.column()), option.rect, option.state.value
+        if cell.swatch or index.column() == self._model.ticked_column:
+            super().paint(painter, option, index)
+            return
+        if fill := colours().selection if state & _SELECTED else cell.fill:
+            painter.fillRect(area, QColor(fill))
+        if state & _FOCUSED:
+            painter.setPen(QColor(colours().accent))
+            painter.drawRect(area.adjusted(0, 0, -1, -1))
+        if cell.text:
+            area = area.adjusted(6, 0, -6, 0)
+            text = option.fontMetrics.elidedText(cell.text[:LONGEST_DRAWN], _ELIDE, area.width())
+            painter.setPen(cell.ink or option.palette.text().color())
+            painter.drawText(area, _DRAWN_LEFT if cell.number is None else _DRAWN_RIGHT, text)
+
+
 class CellView(QTableView):
     moved_to = Signal(int)  # the row under the cursor, on the screen
 
@@ -135,6 +165,7 @@ class CellView(QTableView):
         self.cells = model
         model.setParent(self)
         self.setModel(model)
+        self.setItemDelegate(_PlainCells(model, self))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -168,7 +199,7 @@ class CellView(QTableView):
         width = self.fontMetrics().horizontalAdvance
         for column, title in enumerate(self.cells.header[:most]):
             cells = [self.cells.cell(row, column) for row in range(min(self.cells.row_count, 30))]
-            widest = max((width(cell.text) + 18 + 24 * bool(cell.swatch) for cell in cells), default=0)
+            widest = max((width(cell.text) + 15 + 24 * bool(cell.swatch) for cell in cells), default=0)
             self.setColumnWidth(column, min(max(widest, width(title) + 18), WIDEST_COLUMN))
 
     def selected_spans(self) -> list[range]:

@@ -40,22 +40,28 @@ def label(text: str = "", role: str = "", *, scale: float = 1, bold: bool = Fals
 
 
 class ShortLabel(QLabel):
-    """One line that ends in an ellipsis when it does not fit."""
+    """One line that ends in an ellipsis when it does not fit. New text does not lay the window out afresh."""
 
     def __init__(self, role: str = "", elide_start: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self._elide = Qt.TextElideMode.ElideLeft if elide_start else Qt.TextElideMode.ElideRight
+        self._text, self._elide = "", Qt.TextElideMode.ElideLeft if elide_start else Qt.TextElideMode.ElideRight
         self.setProperty("role", role)
 
+    def text(self) -> str:
+        return self._text
+
     def setText(self, text: str) -> None:
-        super().setText(text)
-        self.setToolTip(tooltip(text))
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.update()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(20, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), self._elide, self.width())
+        text = self.fontMetrics().elidedText(self._text, self._elide, self.width())
+        self.setToolTip("" if text == self._text else tooltip(self._text))
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 
