@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from surecut.data.cells import Cells, TextCells, Texts, flags, matches, texts_of
-from surecut.data.numbers import MARKERS, plain_numbers
+from surecut.data.numbers import INVISIBLE, MARKERS, plain_numbers
 
 BLANK, UNKNOWN = -1, -2
 _MARKERS = texts_of(MARKERS)
@@ -23,8 +23,9 @@ class Categories:
 
 def _keys(texts: Texts) -> Texts:
     """What is left of a spelling without its case, spacing, final full stop and a number's idle signs and zeros."""
-    keys = pc.utf8_lower(pc.utf8_normalize(texts, "NFC"))
+    keys = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
     for pattern, replacement in (
+        (INVISIBLE, ""),
         (r"[\s\pZ]+", " "),
         (r"([^. ]) ?\.$", r"\1"),
         (r"^(?:\+|(-))?(\d+)[.,]0+$|^\+(\d+)$", r"\1\2\3"),

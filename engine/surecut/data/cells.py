@@ -34,7 +34,7 @@ def _narrow(codes: np.ndarray, count: int) -> np.ndarray:
 
 @dataclass(eq=False)
 class TextCells:
-    texts: Texts
+    texts: Texts  # all different, except in a file's later chunks
     codes: np.ndarray
 
     @classmethod

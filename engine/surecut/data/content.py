@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from surecut.data.categories import Categories, read_categories
-from surecut.data.cells import Cells, NumberCells, TextCells, flags, matches
+from surecut.data.cells import Cells, NumberCells, TextCells, Texts, flags, matches
 from surecut.data.dates import could_be_dates, parse_dates, read_dates
-from surecut.data.numbers import is_marker, parse_numbers, read_numbers
+from surecut.data.names import says_date
+from surecut.data.numbers import hundred_percent, is_marker, parse_numbers, read_numbers
 from surecut.data.options import ReadOptions
 
 TYPES = ("number", "category", "date", "text")
@@ -24,6 +25,15 @@ class Content:
     def _parsed(self) -> tuple[np.ndarray, np.ndarray]:
         assert isinstance(self.cells, TextCells)
         return parse_numbers(self.cells.texts, self.options.decimal)
+
+    @property
+    def _numbers(self) -> tuple[np.ndarray, np.ndarray]:
+        assert isinstance(self.cells, NumberCells)
+        return self._with_typed if len(self.cells.text_rows) else (self.cells.values, self.cells.text_rows)
+
+    @cached_property
+    def _with_typed(self) -> tuple[np.ndarray, np.ndarray]:
+        return read_numbers(self.cells, self.options.decimal)
 
     @cached_property
     def _dates(self) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +55,19 @@ class Content:
             return np.where(codes < 0, np.nan, codes)
         if isinstance(self.cells, TextCells):
             return self._parsed[0].take(self.cells.codes[rows])
-        return read_numbers(self.cells.take(rows), self.options.decimal)[0]
+        return self._numbers[0][rows].astype(np.float64, copy=False)
+
+    def first_infinity(self) -> int | None:
+        if isinstance(self.cells, TextCells) and not np.isinf(self._parsed[0]).any():
+            return None
+        infinite = np.isinf(self.values("number"))
+        return int(infinite.argmax()) if infinite.any() else None
+
+    def number_codes(self) -> np.ndarray:
+        """For each row, its number's place among the column's numbers, or -1."""
+        values = self._parsed[0] if isinstance(self.cells, TextCells) else self.values("number")
+        codes = np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1]).astype(np.int32)
+        return codes.take(self.cells.codes) if isinstance(self.cells, TextCells) else codes
 
     def gaps(self, kind: str) -> tuple[int, np.ndarray]:
         """How many rows have no value of this type, and which of those hold something unreadable."""
@@ -66,7 +88,7 @@ class Content:
             if not np.isnan(numbers).any():
                 return 0, none
             return int(np.isnan(numbers)[self.cells.codes].sum()), np.flatnonzero(unreadable[self.cells.codes])
-        values, strays = self._dates if kind == "date" else read_numbers(self.cells, self.options.decimal)
+        values, strays = self._dates if kind == "date" else self._numbers
         return int(np.isnan(values).sum()), strays
 
     @cached_property
@@ -81,6 +103,14 @@ class Content:
         return np.unique(values[np.isfinite(values)])
 
     @property
+    def hundred_percent(self) -> float:
+        """What a percent sign means in rows that are read against this column."""
+        percent = hundred_percent(self.some_numbers)
+        if percent > 1 and isinstance(self.cells, TextCells) and matches(self.cells.texts[:100], "%").mean() > 0.9:
+            return 1.0  # as these were read themselves
+        return percent
+
+    @cached_property
     def is_whole(self) -> bool:
         return self.type == "number" and bool((self.some_numbers % 1 == 0).all())
 
@@ -110,11 +140,11 @@ class Content:
             return self.declared_type
         cells = self.cells
         if isinstance(cells, NumberCells):
-            return "number"
+            return "date" if self._are_dates(cells.text(slice(_GLANCE))) else "number"
         glance = cells.texts[:_GLANCE]
         many = len(cells.texts) > _GLANCE
         if not (many and parse_numbers(glance, self.options.decimal)[1].mean() > 0.5) and self._is_number(cells):
-            return "number"
+            return "date" if self._are_dates(glance) else "number"
         counts = np.where(is_marker(cells.texts), 0, cells.counts())
         seen = counts[:_GLANCE]
         if seen[could_be_dates(glance)].sum() > 0.5 * seen.sum():
@@ -128,6 +158,12 @@ class Content:
         words = flags(pc.count_substring(pc.utf8_trim_whitespace(glance), " ")).mean() + 1
         mostly_new = distinct > 20 and distinct > (0.2 if words >= 6 else 0.5) * present
         return "text" if mostly_new or (distinct == present and (distinct >= 8 or words >= 4)) else "category"
+
+    def _are_dates(self, numbers: Texts) -> bool:
+        """Whether these are dates such as 20240131, or a spreadsheet's day numbers, under a name that says so."""
+        if not says_date(self.name) or (blank := is_marker(numbers)).all():
+            return False
+        return not np.isnan(parse_dates(numbers.filter(~blank), None)[0]).any()
 
     def _is_number(self, cells: TextCells) -> bool:
         """A few strays do not make numbers into categories, but `3+` beside 0, 1 and 2 does."""

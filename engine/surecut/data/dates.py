@@ -21,8 +21,12 @@ _FORMS = (
     rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
     rf"{_WEEKDAY}{_DAY}\.?[- /]?{_MONTH}[-, /]*{_YEAR}",
     rf"{_WEEKDAY}{_MONTH}[- ]{_DAY}[-, ]+{_YEAR}",
+    r"(?P<year>\d{4})年 ?(?P<month>\d\d?)月 ?(?P<day>\d\d?)日",
+    r"(?P<year>19\d\d|20\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     _EITHER_ORDER,
 )
+_SERIAL = r"^\s*[1-7]\d{4}(\.\d+)?\s*$"  # how a spreadsheet holds the dates from 1927 to 2119
+_SERIAL_OF_1970 = 25569
 DATE_PARTS = ("month", "weekday", "hour")
 
 
@@ -48,7 +52,9 @@ def order_evidence(texts: Texts) -> tuple[int, int]:
 
 
 def could_be_dates(texts: Texts) -> np.ndarray:
-    return matches(texts, rf"(?i)\d[-/.] ?\d\d?[-/.] ?\d\d|(?:{'|'.join(_MONTHS)}).*\d\d")
+    return matches(
+        texts, rf"(?i)\d[-/.年] ?\d\d?[-/.月] ?\d[\d日]|\d{{4}}[-/]\d\d?[-/]\d|(?:{'|'.join(_MONTHS)}).*\d\d"
+    )
 
 
 def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.ndarray]:
@@ -74,6 +80,8 @@ def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.nd
         seconds = fields["hour"] * 3600 + fields["minute"] * 60 + fields["second"]
         days[rows[real]] = (start + day - 1 + seconds / 86400)[real]
     days[ambiguous] = np.nan
+    if (serial := matches(texts, _SERIAL)).any():
+        days[serial] = flags(pc.utf8_trim_whitespace(texts.filter(serial)).cast(pa.float64())) - _SERIAL_OF_1970
     return days, ambiguous
 
 

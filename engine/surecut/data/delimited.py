@@ -1,78 +1,37 @@
 """CSV and its relatives.
 
-Arrow reads a block of lines if each is one plain row. Any other block goes through the `csv` module a row at a time,
-which is slower but knows the line of every fault.
+Blocks of plain rows are read by Arrow, on several threads. Any other block goes through the `csv` module a row at a
+time, which is slower but knows the line of every fault.
 """
 
 import csv
 import io
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, deque
+from collections.abc import Collection, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from surecut.data import limits
-from surecut.data.cells import Cells, TextCells, columns_of, texts_of
+from surecut.data.cells import TextCells, columns_of, texts_of
+from surecut.data.dialect import Dialect, find_dialect
 from surecut.data.grid import Grid, Source
 from surecut.data.layout import HEAD_ROWS, Row, extent, find_layout
 from surecut.data.notes import Note, counted, quoted
-from surecut.data.options import SPACES, ReadOptions
+from surecut.data.options import ReadOptions
+from surecut.data.plain_rows import read_plain_rows
 from surecut.data.streams import Lines
 from surecut.data.tidy import is_remark
 from surecut.errors import SurecutError
 from surecut.jobs import Job
+from surecut.kernels.pool import thread_count
 
 BLOCK_CHARACTERS = 2**22
-_SPELLINGS = pa.dictionary(pa.int32(), pa.string())
-
-csv.field_size_limit(limits.LINE_CHARACTERS)
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    quote: str = '"'
-    escape: str | None = None
-
-    def split(self, lines: Iterator[str], strict: bool = False) -> Iterator[list[str]]:
-        if self.separator == SPACES:
-            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        separator = " " if self.separator == SPACES else self.separator
-        return csv.reader(
-            lines,
-            delimiter=separator,
-            quotechar=self.quote,
-            escapechar=self.escape,
-            skipinitialspace=True,
-            strict=strict,
-        )
-
-
-def find_dialect(head: str, separator: str | None) -> Dialect:
-    import clevercsv
-
-    lines = [line for line in head.split("\n")[:60] if line.strip(' \t,;"') and not line.startswith("#")]
-    if declared := re.match(r'"?sep=(.)"?\s*\n', head):
-        separator = separator or declared[1]
-    # Titles are at the top, and long lines and padding only slow and mislead the detector.
-    lines = lines[-max(3, min(20, 4000 // max(map(len, lines), default=1))) :]
-    sample = "\n".join(re.sub(r" *([,;\t|]) *| +", lambda gap: gap[1] or " ", line.strip(" "))[:4000] for line in lines)
-    candidates = [" " if separator == SPACES else separator] if separator else [",", ";", "\t", "|", " "]
-    found = clevercsv.Detector().detect(sample, delimiters=candidates) if sample else None
-    separator = separator or (found and found.delimiter) or ","
-    if separator == "\t" and len({line.count("\t") for line in lines}) > 1 == len({len(x.split()) for x in lines}):
-        separator = SPACES  # tabs that only line the columns up
-    quote = (
-        "'" if found and found.quotechar == "'" and re.search(r"(?m)(^|[,;\t| ])'[^'\n]*'([,;\t| ]|$)", sample) else '"'
-    )
-    return Dialect(
-        SPACES if separator == " " else separator, quote, "\\" if found and found.escapechar == "\\" else None
-    )
+_MOST_THREADS = 4  # more would only wait for the text to be decoded
 
 
 def open_delimited(lines: Lines, options: ReadOptions, known: Collection[str], job: Job) -> Source:
@@ -87,9 +46,9 @@ def open_delimited(lines: Lines, options: ReadOptions, known: Collection[str], j
     found = replace(options, separator=dialect.separator, header_row=layout.header_row, encoding=lines.encoding)
     lengths = Counter(len(cells) for line, cells in rows if line >= layout.first_row and cells)
     reader = RowReader(lines, dialect, layout.names, found, layout.notes, job)
-    return Source(
-        reader.chunks(max(lengths, key=lengths.__getitem__, default=0)), layout.notes, layout.types, layout.roles
-    )
+    chunks = reader.chunks(max(lengths, key=lengths.__getitem__, default=0))
+    lines.stream.on_closing(chunks.close)  # which stops its threads
+    return Source(chunks, layout.notes, layout.types, layout.roles)
 
 
 def _head_rows(head: str, dialect: Dialect) -> Iterator[Row]:
@@ -111,19 +70,31 @@ class RowReader:
         self._remarks: list[Row] = []
         self._footnote: Row | None = None  # a short line, which is a fault if more rows follow it
         self._after_gap = False
+        self._ahead: deque[tuple[str, int, float, Future[Any]]] = deque()  # blocks, first lines, progress and rows
 
-    def chunks(self, usual_length: int) -> Iterator[Grid]:
+    def chunks(self, usual_length: int) -> Generator[Grid, None, None]:
         """`usual_length` counts the empty cells that trailing separators add."""
-        size, sent = BLOCK_CHARACTERS * (1 + min(self._width // 200, 3)), False
-        while True:
-            first = self._lines.count + 1
-            block = self._lines.block(size)
-            if not block and sent:
-                break
-            read = self._read_quickly(block, first, max(usual_length, self._width))
-            cells, lines = read or self._read_carefully(block, first)
-            yield replace(self._blank, cells=tuple(cells), lines=lines, fraction=self._lines.stream.fraction)
-            sent = True
+        size, length = BLOCK_CHARACTERS * (1 + min(self._width // 200, 3)), max(usual_length, self._width)
+        threads = min(thread_count(), _MOST_THREADS)
+        varied: set[int] | None = None  # known after the first block
+        with ThreadPoolExecutor(threads, "surecut-read") as pool:
+            while True:
+                while len(self._ahead) <= (0 if varied is None else threads):
+                    first, block = self._lines.count + 1, self._lines.block(size)
+                    if not block and varied is not None:
+                        break
+                    span = range(first, self._lines.count + 1)
+                    reading = pool.submit(
+                        read_plain_rows, block, span, self._dialect, self._width, length, varied or ()
+                    )
+                    self._ahead.append((block, first, self._lines.stream.fraction, reading))
+                if not self._ahead:
+                    break
+                block, first, fraction, reading = self._ahead.popleft()
+                cells, lines = (None if self._footnote else reading.result()) or self._read_carefully(block, first)
+                if varied is None:
+                    varied = {place for place, column in enumerate(cells) if len(column.texts) > len(lines) / 2}
+                yield replace(self._blank, cells=tuple(cells), lines=lines, fraction=fraction)
         if self._remarks:
             line, remark = self._remarks[0]
             text = (
@@ -131,32 +102,7 @@ class RowReader:
             )
             self._notes.append(Note(text, undo={"keep": "totals"}))
 
-    def _read_quickly(self, block: str, first: int, length: int) -> tuple[Sequence[Cells], np.ndarray] | None:
-        separator, quote = self._dialect.separator, self._dialect.quote
-        if separator == SPACES and block and quote not in block:
-            block, separator = "\n".join(" ".join(line.split()) for line in block.split("\n")), " "
-        if not block or len(separator.encode()) > 1 or self._footnote:
-            return None
-        if quote in block and (f"{separator} {quote}" in block or block[:-1].rpartition("\n")[2].count(quote) % 2):
-            return None
-        names = [str(place) for place in range(length)]
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(block.encode()),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=2**30, use_threads=False),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator, quote_char=quote, escape_char=self._dialect.escape or False
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _SPELLINGS), check_utf8=False),
-            )
-        except pa.ArrowInvalid:
-            return None
-        cells = [TextCells.of(column.combine_chunks()) for column in table.columns]
-        if len(table) != self._lines.count + 1 - first or not all(c.blank().all() for c in cells[self._width :]):
-            return None
-        return cells[: self._width], np.arange(first, first + len(table), dtype=np.int64)
-
-    def _read_carefully(self, block: str, first: int) -> tuple[Sequence[Cells], np.ndarray]:
+    def _read_carefully(self, block: str, first: int) -> tuple[Sequence[TextCells], np.ndarray]:
         numbers, parts, batch = [], [], []
         for line, cells in self._records(block, first):
             if row := self._fitted(line, cells):
@@ -178,7 +124,10 @@ class RowReader:
             for text in io.StringIO(block):
                 taken.append(text)
                 yield text
-            while taken and (text := self._lines.block(1)):  # a quoted cell runs on past the block
+            while taken and self._ahead:  # a quoted cell runs on past the block
+                self._lines.put_back(self._ahead.pop()[0])
+            while taken and (text := self._lines.block(1)):
+                self._job.check()
                 taken.append(text)
                 yield text
             ran_out = True
@@ -206,7 +155,7 @@ class RowReader:
                 raise self._ragged(*self._footnote)
             self._after_gap = False
             return cells[:width]
-        is_comment = cells[0].startswith(("#", "%", "//"))
+        is_comment = cells[0].startswith(("#", "%", "//", "```"))
         if not is_comment and not (len(cells) < width and is_remark(cells, self._after_gap)):
             raise self._ragged(line, cells)
         if "totals" in self._blank.options.keep and len(cells) < width:

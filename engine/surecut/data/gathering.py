@@ -17,7 +17,7 @@ _FORECAST_ROWS = 100_000  # enough to foresee the size of the whole file
 
 
 def gather(source: Source, job: Job) -> Grid:
-    first = next(source.chunks)
+    first = replace(next(source.chunks), arrow=None)
     name, options = first.name, find_notation(first)
     limits.check_count(name, len(first.names), limits.COLUMNS, "columns")
     parts: list[list[Cells]] = [[cells] for cells in first.cells]

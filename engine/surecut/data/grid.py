@@ -44,6 +44,7 @@ class Grid:
     fraction: float | None = None  # how much of the file has been read once this chunk has
     asides: dict[int, str] = field(default_factory=dict)  # rows that hold no data, each with what it is instead
     notes: tuple[Note, ...] = ()
+    arrow: Any = None  # a chunk of Parquet as it was stored, with its own types
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -54,7 +55,7 @@ class Grid:
     def take(self, rows: np.ndarray) -> "Grid":
         sparse = self.sparse and replace(self.sparse, matrix=self.sparse.matrix[rows])
         cells = tuple(column.take(rows) for column in self.cells)
-        return replace(self, cells=cells, lines=self.lines[rows], sparse=sparse, asides={})
+        return replace(self, cells=cells, lines=self.lines[rows], sparse=sparse, asides={}, arrow=None)
 
     def empty_rows(self) -> np.ndarray:
         rows = np.arange(0 if self.sparse else len(self))

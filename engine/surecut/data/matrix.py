@@ -15,6 +15,7 @@ from surecut.data.notes import listed, quoted
 from surecut.data.roles import Column
 from surecut.data.schema import Field, Schema, SparseFields
 from surecut.errors import SurecutError
+from surecut.kernels.pool import for_chunks
 
 _BLOCK_CELLS = 2**18  # filled at a time, so that writing columns into rows stays in the cache
 
@@ -35,6 +36,12 @@ def build_features(
     if not used:
         others = listed([f"{quoted(column.name)} ({column.role})" for column in columns], 8)
         raise SurecutError(f"{grid.name} has no usable column to predict from. It has only {others}.")
+    for column, content in used:
+        if column.type == "number" and (row := content.first_infinity()) is not None:
+            raise SurecutError(
+                f"{grid.name}, {grid.place(row)}: {quoted(column.name)} holds an infinity. "
+                "Correct it, leave the cell empty, or ignore the column."
+            )
     options = grid.options
     fields = tuple(_field(column, content) for column, content in used)
     headerless = options.header_row == 0 and all(map(is_positional, grid.names))
@@ -45,19 +52,17 @@ def build_features(
     matrix = np.empty((len(grid), len(schema.feature_names)))
     places = np.cumsum([0] + [1 + len(field.parts) for field in fields])
     step = max(_BLOCK_CELLS // matrix.shape[1], 4096)
-    block = np.empty((matrix.shape[1], min(step, len(grid))))
-    for start in range(0, len(grid), step):
-        rows = slice(start, min(start + step, len(grid)))
-        part = block[:, : rows.stop - start]
-        for place, field, (_, content) in zip(places, fields, used, strict=False):
-            field.fill(part[place:], content.sample(field.type, rows))
-        if np.isinf(part).any():
-            row, place = np.argwhere(np.isinf(part.T))[0]
-            raise SurecutError(
-                f"{grid.name}, {grid.place(start + row)}: {quoted(schema.sources[place])} holds an infinity. "
-                "Correct it, leave the cell empty, or ignore the column."
-            )
-        matrix[rows] = part.T
+
+    def fill(first: int, last: int) -> None:
+        block = np.empty((matrix.shape[1], min(step, last - first)))
+        for start in range(first, last, step):
+            rows = slice(start, min(start + step, last))
+            part = block[:, : rows.stop - start]
+            for place, field, (_, content) in zip(places, fields, used, strict=False):
+                field.fill(part[place:], content.sample(field.type, rows))
+            matrix[rows] = part.T
+
+    for_chunks(fill, len(grid), least=step)
     for place, field, (_, content) in zip(places, fields, used, strict=False):
         cells = content.cells
         if field.type == "number" and isinstance(cells, NumberCells) and cells.values.dtype == np.float64:
@@ -67,7 +72,7 @@ def build_features(
 
 def _field(column: Column, content: Content) -> Field:
     if column.type == "number":
-        return Field(column.name, "number")
+        return Field(column.name, "number", percent=content.hundred_percent)
     if column.type == "date":
         days = content.values("date")
         days = days[~np.isnan(days)]

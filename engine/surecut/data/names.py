@@ -56,6 +56,10 @@ def label_rank(name: str) -> int | None:
     return next((rank for rank, names in enumerate(_LABELS) if text in names), None)
 
 
+def says_date(name: str) -> bool:
+    return not {"date", "datum", "fecha", "dob", "birthday", "birthdate", "timestamp"}.isdisjoint(words(name))
+
+
 def says_id(name: str) -> bool:
     parts = words(name)
     return bool(parts) and (parts[-1] in ("id", "uuid", "guid", "identifier") or parts[0] == "id")

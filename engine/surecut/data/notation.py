@@ -1,5 +1,6 @@
 """A file's decimal mark and order of day and month, from the values that can be read only one way."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -32,9 +33,14 @@ def find_notation(grid: Grid, trained_decimal: str | None = None) -> ReadOptions
         points, commas, either = decimal_evidence(marked)
         if points or commas:
             options = replace(options, decimal="," if commas > points else ".")
-        elif either.any() and options.separator not in (",", None) and not trained_decimal:
-            for name, cells in typed.items():
-                _refuse_if_ambiguous(grid, name, cells)
+        elif either.any():
+            # Only numbers such as 1,234. A mark that was the decimal one in training is taken to be so again.
+            if trained_decimal and matches(marked.filter(either), re.escape(trained_decimal)).all():
+                return replace(options, decimal=trained_decimal)
+            if options.separator not in (",", None):
+                for name, cells in typed.items():
+                    _refuse_if_ambiguous(grid, name, cells)
+            options = replace(options, decimal=".")
     return options
 
 

@@ -17,9 +17,13 @@ MARKERS = (
 )
 _NUMBER_MARKERS = texts_of([*MARKERS, "none", "nil", "missing", "unknown", "n.a", "n.d.", "nd", "..", "...", "---"])
 
+INVISIBLE = r"[\x{200b}\x{200e}\x{200f}\x{202a}-\x{202e}\x{feff}]"  # left by copying from a web page
+_FLOAT = pa.float64()
 _CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
 _GAP = r"[ '’\x{a0}\x{202f}\x{2009}]"
+_FULL_WIDTH = r"[\x{ff01}-\x{ff5e}]"  # digits and signs from an East Asian keyboard
 _REWRITES = (
+    (INVISIBLE, ""),
     (r"^'|^=\x22|\x22$", ""),  # how spreadsheets force text
     (r"[−–]", "-"),
     (rf"^([-+(]?)\pZ*(?:{_CURRENCY})\pZ*", r"\1"),
@@ -40,6 +44,7 @@ def is_marker(texts: Texts) -> np.ndarray:
 def _bare(texts: Texts) -> Texts:
     texts = pc.utf8_trim_whitespace(texts)
     if matches(texts, r"[^-+\d.,]|-$").any():
+        texts = pc.if_else(matches(texts, _FULL_WIDTH), pc.utf8_normalize(texts, "NFKC"), texts)
         for pattern, replacement in _REWRITES:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     return texts
@@ -53,17 +58,32 @@ def decimal_evidence(texts: Texts) -> tuple[int, int, np.ndarray]:
 
 
 def plain_numbers(texts: Texts) -> np.ndarray | None:
-    """The numbers, if every text is one as a program would write it, or is empty."""
+    """The numbers, if every text is one as a program would write it."""
     try:
-        texts[:20].filter(pc.not_equal(texts[:20], "")).cast(pa.float64())  # failing on all of them is slow
-        return flags(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64()))
+        if len(texts) > 50:
+            texts[:20].cast(_FLOAT)  # failing on all of them is slow
+        return flags(texts.cast(_FLOAT))
     except pa.ArrowInvalid:
         return None
 
 
-def parse_numbers(texts: Texts, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's number or NaN, and which texts are neither a number nor a marker for a missing one."""
-    if decimal != "," and (plain := plain_numbers(texts)) is not None:
+def _nearly_plain_numbers(texts: Texts, decimal: str | None) -> np.ndarray | None:
+    """The same, but for padding, markers and decimal commas. It saves a large file the patterns."""
+    if decimal == ",":
+        if flags(pc.match_substring(texts, ".")).any():
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
+    elif (plain := plain_numbers(texts)) is not None:
+        return plain
+    return plain_numbers(pc.if_else(is_marker(texts), None, pc.utf8_trim_whitespace(texts)))
+
+
+def parse_numbers(texts: Texts, decimal: str | None, percent: float | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's number or NaN, and which texts are neither a number nor a marker for a missing one.
+
+    `percent` is what 100% stands for. If it is not given, the numbers without the sign decide.
+    """
+    if (plain := _nearly_plain_numbers(texts, decimal)) is not None:
         return plain, np.zeros(len(texts), bool)
     bare = _bare(texts)
     point, comma = matches(bare, _POINT), matches(bare, _COMMA)
@@ -79,19 +99,25 @@ def parse_numbers(texts: Texts, decimal: str | None) -> tuple[np.ndarray, np.nda
         if chosen.any():
             digits = pc.replace_substring_regex(bare.filter(chosen), f"{thousands}|{_GAP}", "")
             values[chosen] = flags(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
-    # 12% is 0.12, as in a spreadsheet. Rounding undoes the error of the division.
-    percent = np.flatnonzero(flags(pc.match_substring(texts, "%")) & (point | comma))
-    values[percent] = np.round(values[percent] / 100, 14)
+    signed = flags(pc.match_substring(texts, "%"))
+    if signed.any() and (percent or hundred_percent(values[~signed])) == 1:
+        values[signed] = np.round(values[signed] / 100, 14)  # rounding undoes the error of the division
     return values, ~(point | comma | is_marker(texts))
 
 
-def read_numbers(cells: Cells, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
+def hundred_percent(numbers: np.ndarray) -> float:
+    """Beside these numbers, 100% is 1, as in a spreadsheet, unless they are plainly percentages themselves."""
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    return 100.0 if len(sizes) and np.median(sizes) > 1 else 1.0
+
+
+def read_numbers(cells: Cells, decimal: str | None, percent: float | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Each row's number or NaN, and the rows that hold something unreadable. Do not write to the result."""
     if isinstance(cells, NumberCells):
         if not len(cells.text_rows):
             return cells.values.astype(np.float64, copy=False), cells.text_rows
         values = cells.values.astype(np.float64)
-        values[cells.text_rows], strays = read_numbers(cells.rest, decimal)
+        values[cells.text_rows], strays = read_numbers(cells.rest, decimal, percent or hundred_percent(values))
         return values, cells.text_rows[strays]
-    values, unreadable = parse_numbers(cells.texts, decimal)
+    values, unreadable = parse_numbers(cells.texts, decimal, percent)
     return values.take(cells.codes), np.flatnonzero(unreadable[cells.codes] if unreadable.any() else [])

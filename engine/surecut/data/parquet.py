@@ -37,4 +37,5 @@ def _chunks(name: str, file: Any, names: tuple[str, ...], options: ReadOptions) 
     for batch in batches if total else [file.schema_arrow.empty_table()]:
         lines = np.arange(done + 1, done + len(batch) + 1)
         done += len(batch)
-        yield Grid(name, names, tuple(map(cells_of, batch.columns)), lines, options, fraction=done / max(total, 1))
+        cells, stored = tuple(map(cells_of, batch.columns)), batch.rename_columns(names)
+        yield Grid(name, names, cells, lines, options, fraction=done / max(total, 1), arrow=stored)

@@ -45,7 +45,9 @@ def read_table(path: str | Path, options: ReadOptions | None = None, job: Job | 
     path, options, job = Path(path), options or ReadOptions(), job or Job()
     job.report(f"Reading {path.name}", 0.0)
     with _plain_errors(path.name), ExitStack() as closing:
-        table = _table(open_source(Stream.of_file(path, closing), options, (), job), job)
+        stream = Stream.of_file(path, closing)
+        source = open_source(stream, options, (), job)
+        table = _table(replace(source, chunks=_within_limit(source.chunks, stream)), job)
         return replace(table, path=path.absolute(), options=options, sha256=file_hash(path, job)).settled(job)
 
 
@@ -55,7 +57,7 @@ def read_pasted(text: str, options: ReadOptions | None = None, job: Job | None =
     with _plain_errors(name), ExitStack() as closing:
         stream = Stream(name, io.BytesIO(text.encode(errors="replace")), closing)
         source = open_source(stream, replace(options, encoding="utf-8"), (), job)
-        return replace(_table(source, job), options=options).settled(job)
+        return replace(_table(source, job), options=options, pasted=text).settled(job)
 
 
 def table_from_frame(frame: Any, name: str = "The table") -> Table:
@@ -109,6 +111,12 @@ def file_hash(path: Path, job: Job) -> str:
             job.check()
             digest.update(block)
     return digest.hexdigest()
+
+
+def _within_limit(chunks: Iterator[Grid], stream: Stream) -> Iterator[Grid]:
+    for chunk in chunks:
+        limits.check_unpacked(stream.name, stream.foreseen_size, limits.UNPACKED_BYTES)
+        yield chunk
 
 
 def _table(source: Source, job: Job) -> Table:

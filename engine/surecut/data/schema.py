@@ -31,6 +31,7 @@ class Field:
     type: str  # number, category or date
     vocabulary: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()  # of a date, each a feature after the date itself
+    percent: float = 1.0  # what 100% is in a number column: 1 or 100
 
     def fill(self, columns: np.ndarray, values: np.ndarray) -> None:
         columns[0] = values
@@ -157,7 +158,7 @@ class Schema:
             return values, np.flatnonzero(codes == UNKNOWN)
         if field.type == "date":
             return read_dates(cells, self.day_first if grid.options.day_first is None else grid.options.day_first)
-        values, strays = read_numbers(cells, grid.options.decimal or self.decimal)
+        values, strays = read_numbers(cells, grid.options.decimal or self.decimal, field.percent)
         if (infinite := np.isinf(values)).any():
             return np.where(infinite, np.nan, values), np.union1d(strays, np.flatnonzero(infinite))
         return values, strays
@@ -196,7 +197,9 @@ class Schema:
         fields, sparse = [], None
         for entry in _items(state, "fields", dict):
             kind, parts = checked(entry, "type", str), _items(entry, "parts", str)
-            field = Field(checked(entry, "name", str), kind, _items(entry, "vocabulary", str), parts)
+            if (percent := entry.get("percent")) not in (1, 100):
+                raise Damaged("fields")
+            field = Field(checked(entry, "name", str), kind, _items(entry, "vocabulary", str), parts, percent)
             if kind not in ("number", "category", "date") or not set(parts) <= set(DATE_PARTS):
                 raise Damaged("fields")
             if (parts and kind != "date") or (field.vocabulary and kind != "category"):

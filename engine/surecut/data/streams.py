@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import zipfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -64,6 +65,14 @@ class Stream:
     def fraction(self) -> float:
         return min(self._raw.tell() / max(self._size, 1), 1.0)
 
+    @property
+    def foreseen_size(self) -> int:
+        """The least that a compressed file is likely to unpack to, going by the part that has been read."""
+        return int(self.data.tell() / max(2 * self.fraction, 1e-9)) if self.is_packed else 0
+
+    def on_closing(self, action: Callable[[], object]) -> None:
+        self._closing.callback(action)
+
     def seekable(self) -> IO[bytes]:
         """The bytes, for formats that are not read from start to end."""
         if not self.is_packed:
@@ -108,7 +117,7 @@ class Lines:
         # Bad bytes become lone surrogates, which are found later, when their line is known.
         self.encoding = "utf-8" if self.encoding == "ascii" else self.encoding
         self._text = io.TextIOWrapper(stream.data, self.encoding, errors="surrogateescape")
-        stream._closing.callback(self._text.detach)
+        stream.on_closing(self._text.detach)
         self._ahead = io.StringIO(self._text.read(1).removeprefix("\ufeff"))
 
     def put_back(self, block: str) -> None:

@@ -47,9 +47,7 @@ def is_id(content: Content, is_first: bool) -> bool:
 def subject_codes(content: Content) -> np.ndarray:
     """A number for each row's subject, or -1. Where every row has its own name, S01_1 and S01_2 share a subject."""
     if content.is_whole and not (np.abs(content.some_numbers) > 1e15).any():
-        values = content.values("number")
-        codes = np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
-        return codes.astype(np.int32)
+        return content.number_codes()
     categories = content.categories
     if content.type == "number" or len(categories.names) < content.present:
         return categories.codes

@@ -34,6 +34,7 @@ class Table:
     path: Path | None = None
     options: ReadOptions = field(default_factory=ReadOptions)  # as asked for; `grid.options` is as found
     sheets: tuple[str, ...] = ()
+    pasted: str | None = None  # the text, if the table came from the clipboard
     sha256: str | None = None  # of the file when it was read
     declared_roles: Mapping[str, str] = field(default_factory=dict)
     chosen_roles: Mapping[str, str] = field(default_factory=dict)
