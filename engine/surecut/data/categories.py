@@ -35,6 +35,11 @@ def _keys(texts: Texts) -> Texts:
     return keys
 
 
+def _unpadded(keys: Texts) -> Texts:
+    """A spreadsheet drops the zeros that a code begins with."""
+    return pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1")
+
+
 def _is_marker(texts: Texts) -> np.ndarray:
     return flags(pc.is_in(pc.utf8_lower(texts), _MARKERS))
 
@@ -95,7 +100,9 @@ class Vocabulary:
         texts = pc.utf8_trim_whitespace(coded.texts)
         places = pc.index_in(texts, self._names)
         if places.null_count and self._keys is not None:
-            places = pc.coalesce(places, pc.index_in(_keys(texts), self._keys))
+            keys = _keys(texts)
+            unpadded = pc.index_in(_unpadded(keys), _unpadded(self._keys))
+            places = pc.coalesce(places, pc.index_in(keys, self._keys), unpadded)
         codes = flags(places.fill_null(UNKNOWN)).astype(np.int32)
         codes[(codes == UNKNOWN) & (_is_marker(texts) if self._has_markers else flags(pc.equal(texts, "")))] = BLANK
         return codes.take(coded.codes)

@@ -9,7 +9,15 @@ from surecut.data.categories import Categories, read_categories
 from surecut.data.cells import Cells, NumberCells, TextCells, Texts, flags, matches
 from surecut.data.dates import could_be_dates, parse_dates, read_dates
 from surecut.data.names import says_date
-from surecut.data.numbers import hundred_percent, is_marker, parse_numbers, read_numbers
+from surecut.data.numbers import (
+    common_unit,
+    hundred_percent,
+    is_marker,
+    parse_numbers,
+    plain_numbers,
+    read_numbers,
+    without_unit,
+)
 from surecut.data.options import ReadOptions
 
 TYPES = ("number", "category", "date", "text")
@@ -24,7 +32,14 @@ class Content:
     @cached_property
     def _parsed(self) -> tuple[np.ndarray, np.ndarray]:
         assert isinstance(self.cells, TextCells)
-        return parse_numbers(self.cells.texts, self.options.decimal)
+        cells = without_unit(self.cells, self.unit) if self.unit else self.cells
+        return parse_numbers(cells.texts, self.options.decimal)
+
+    @cached_property
+    def unit(self) -> str:
+        if not isinstance(self.cells, TextCells) or plain_numbers(self.cells.texts[:50]) is not None:
+            return ""
+        return common_unit(self.cells.texts[:_GLANCE])
 
     @property
     def _numbers(self) -> tuple[np.ndarray, np.ndarray]:
@@ -111,6 +126,12 @@ class Content:
         return percent
 
     @cached_property
+    def fits_floats(self) -> bool:
+        """Not so if it is written with more digits than a float tells apart, as long IDs are."""
+        is_huge = isinstance(self.cells, TextCells) and (np.abs(self.some_numbers) > 1e15).any()
+        return not (is_huge and matches(self.cells.text(slice(_GLANCE)), r"^\s*\d{16,}\s*$").any())
+
+    @cached_property
     def is_whole(self) -> bool:
         return self.type == "number" and bool((self.some_numbers % 1 == 0).all())
 
@@ -122,7 +143,7 @@ class Content:
             return int((np.diff(values) > 0).sum() + (~np.isnan(values[:1])).sum())
         if len(cells.texts) > 10 * _GLANCE or self.type == "text":
             return len(cells.texts) - int(cells.blank().any())
-        if self.type == "number" and not (np.abs(self.some_numbers) > 1e15).any():
+        if self.type == "number" and self.fits_floats:
             return len(self.some_numbers)
         return len(self.categories.names)
 
@@ -143,7 +164,8 @@ class Content:
             return "date" if self._are_dates(cells.text(slice(_GLANCE))) else "number"
         glance = cells.texts[:_GLANCE]
         many = len(cells.texts) > _GLANCE
-        if not (many and parse_numbers(glance, self.options.decimal)[1].mean() > 0.5) and self._is_number(cells):
+        are_words = many and not self.unit and parse_numbers(glance, self.options.decimal)[1].mean() > 0.5
+        if not are_words and self._is_number(cells):
             return "date" if self._are_dates(glance) else "number"
         counts = np.where(is_marker(cells.texts), 0, cells.counts())
         seen = counts[:_GLANCE]

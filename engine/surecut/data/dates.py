@@ -23,6 +23,8 @@ _FORMS = (
     rf"{_WEEKDAY}{_MONTH}[- ]{_DAY}[-, ]+{_YEAR}",
     r"(?P<year>\d{4})年 ?(?P<month>\d\d?)月 ?(?P<day>\d\d?)日",
     r"(?P<year>19\d\d|20\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+    r"(?P<year>19\d\d|20\d\d)[-/](?P<month>\d\d)(?P<day>)",
+    rf"{_MONTH}[-, ]+(?P<year>\d{{4}})(?P<day>)",
     _EITHER_ORDER,
 )
 _SERIAL = r"^\s*[1-7]\d{4}(\.\d+)?\s*$"  # how a spreadsheet holds the dates from 1927 to 2119
@@ -52,9 +54,8 @@ def order_evidence(texts: Texts) -> tuple[int, int]:
 
 
 def could_be_dates(texts: Texts) -> np.ndarray:
-    return matches(
-        texts, rf"(?i)\d[-/.年] ?\d\d?[-/.月] ?\d[\d日]|\d{{4}}[-/]\d\d?[-/]\d|(?:{'|'.join(_MONTHS)}).*\d\d"
-    )
+    figures = r"\d[-/.年] ?\d\d?[-/.月] ?\d[\d日]|\d{4}[-/]\d\d?[-/]\d|^(?:19|20)\d\d[-/][01]\d$"
+    return matches(texts, rf"(?i){figures}|(?:{'|'.join(_MONTHS)}).*\d\d")
 
 
 def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.ndarray]:
@@ -65,7 +66,9 @@ def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.nd
             break
         rows, fields = _fields(texts, form)
         year, month, day = fields["year"], fields["month"], fields["day"]
-        if form == _EITHER_ORDER:
+        if form.endswith("(?P<day>)"):  # a month stands for its first day
+            day = day + 1
+        elif form == _EITHER_ORDER:
             day_firsts, month_firsts = order_evidence(texts)
             if bool(day_firsts) != bool(month_firsts):
                 day_first = bool(day_firsts)

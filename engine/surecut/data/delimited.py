@@ -6,6 +6,7 @@ time, which is slower but knows the line of every fault.
 
 import csv
 import io
+import re
 from collections import Counter, deque
 from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,7 +21,7 @@ from surecut.data import limits
 from surecut.data.cells import TextCells, columns_of, texts_of
 from surecut.data.dialect import Dialect, find_dialect
 from surecut.data.grid import Grid, Source
-from surecut.data.layout import HEAD_ROWS, Row, extent, find_layout
+from surecut.data.layout import HEAD_ROWS, Row, extent, find_layout, refuse_if_unsplit
 from surecut.data.notes import Note, counted, quoted
 from surecut.data.options import ReadOptions
 from surecut.data.plain_rows import read_plain_rows
@@ -41,6 +42,7 @@ def open_delimited(lines: Lines, options: ReadOptions, known: Collection[str], j
     dialect = find_dialect(head, options.separator)
     rows = list(islice(_head_rows(head, dialect), HEAD_ROWS + (options.header_row or 0)))
     limits.check_count(lines.name, max((len(cells) for _, cells in rows), default=0), limits.COLUMNS, "columns")
+    refuse_if_unsplit(lines.name, rows)
     layout = find_layout(lines.name, rows, options.header_row, "line", known)
     lines.put_back("".join(head.split("\n", layout.first_row - 1)[layout.first_row - 1 :]))
     found = replace(options, separator=dialect.separator, header_row=layout.header_row, encoding=lines.encoding)
@@ -79,10 +81,12 @@ class RowReader:
         varied: set[int] | None = None  # known after the first block
         with ThreadPoolExecutor(threads, "surecut-read") as pool:
             while True:
-                while len(self._ahead) <= (0 if varied is None else threads):
+                while len(self._ahead) < threads + (varied is not None):
                     first, block = self._lines.count + 1, self._lines.block(size)
-                    if not block and varied is not None:
+                    if not block and (self._ahead or varied is not None):
                         break
+                    if self._width == 1 and (rows := block.rstrip("\n")):  # here an empty line is an empty cell
+                        block = re.sub("(?m)^$", 2 * self._dialect.quote, rows) + block[len(rows) :]
                     span = range(first, self._lines.count + 1)
                     reading = pool.submit(
                         read_plain_rows, block, span, self._dialect, self._width, length, varied or ()

@@ -1,6 +1,7 @@
 """The notes on a table's columns and rows, once their types and roles are settled."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -23,6 +24,7 @@ def describe(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Conte
         if 0 < label.missing < len(grid):
             text = f"Set aside {counted(label.missing, 'row')} without a label. The model can score them."
             yield Note(text, "unlabelled", label.name)
+        yield from _odd_classes(grid, contents[label.name])
         features = [contents[column.name] for column in used if column.role == "feature"]
         if features and not grid.sparse:
             yield from _duplicates(features, contents[label.name].categories.codes)
@@ -33,17 +35,14 @@ def _subjects(columns: Sequence[Column], contents: Mapping[str, Content]) -> Ite
         name, content = quoted(column.name), contents[column.name]
         if column.role == "group":
             codes = subject_codes(content)
+            sizes = np.bincount(codes[codes >= 0], minlength=1)
             text = (
-                f"{name} marks {counted(int(codes.max()) + 1, 'subject')} with about "
-                f"{np.count_nonzero(codes >= 0) / max(codes.max() + 1, 1):,.0f} rows each. The splits are grouped, "
-                "so that no subject is in both training and test rows."
+                f"{name} marks {counted(len(sizes), 'subject')} with up to {counted(sizes.max(), 'row')} each. "
+                "The splits are grouped, so that no subject is in both training and test rows."
             )
             yield Note(text, "group", column.name, {"role": "ignored"})
         elif column.role == "id":
-            text = f"{name} is an ID, so it is not a feature."
-            if (repeats := content.present - content.distinct) > 0.01 * content.present:
-                text += f" It repeats in {counted(repeats, 'row')}; if those are one subject, make it the group."
-            yield Note(text, "id", column.name, {"role": "feature"})
+            yield Note(f"{name} is an ID, so it is not a feature.", "id", column.name, {"role": "feature"})
 
 
 def _strays(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Content]) -> Iterator[Note]:
@@ -69,6 +68,21 @@ def _spellings(contents: Sequence[Content]) -> Iterator[Note]:
         markers = listed(sorted({quoted(marker) for content in marked for marker in content.categories.markers}))
         names = listed([quoted(content.name) for content in marked])
         yield Note(f"Read {markers} as missing in {names}.", undo={"keep": "markers"})
+
+
+def _odd_classes(grid: Grid, label: Content) -> Iterator[Note]:
+    """A class of one row that is nearly the name of a common one is a slip of the keyboard, or a file cut short."""
+    codes, names = label.categories.codes, label.categories.names
+    if len(names) > 100:
+        return
+    sizes, names = np.bincount(codes + 1, minlength=len(names) + 1)[1:], names.to_pylist()
+    common = [name for name, size in zip(names, sizes, strict=True) if size >= 10 and not name[-1].isdigit()]
+    for code in np.flatnonzero(sizes == 1)[:_MOST_OF_A_KIND]:
+        name, row = names[code], int(np.argmax(codes == code))
+        is_cut = row == len(grid) - 1 and any(other.startswith(name) for other in common)
+        if close := get_close_matches(name, common, 1, 0.0 if is_cut else 0.75):
+            cause = "the file may be cut off" if is_cut else f"it may be a slip for {quoted(close[0])}"
+            yield Note(f"The class {quoted(name)} is only on {grid.place(row)}: {cause}.", "stray", label.name)
 
 
 def _duplicates(features: Sequence[Content], labels: np.ndarray) -> Iterator[Note]:

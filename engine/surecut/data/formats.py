@@ -6,7 +6,7 @@ from collections.abc import Collection
 from surecut.data.arff import is_arff, open_arff
 from surecut.data.delimited import open_delimited
 from surecut.data.grid import Source
-from surecut.data.notes import listed, quoted
+from surecut.data.notes import Note, listed, quoted
 from surecut.data.npz import open_npz
 from surecut.data.options import ReadOptions
 from surecut.data.streams import Lines, Stream, not_a_table
@@ -43,6 +43,13 @@ def open_source(stream: Stream, options: ReadOptions, known: Collection[str], jo
         )
 
     lines = Lines(stream, options.encoding)
+    source = _open_text(lines, options, known, job)
+    if not options.encoding and not lines.encoding.startswith("utf"):
+        source.notes.append(Note(f"Read the text as {lines.encoding}. If letters look wrong, choose the encoding."))
+    return source
+
+
+def _open_text(lines: Lines, options: ReadOptions, known: Collection[str], job: Job) -> Source:
     head = lines.block(2**18)
     lines.put_back(head)
     if is_arff(head):
@@ -50,7 +57,7 @@ def open_source(stream: Stream, options: ReadOptions, known: Collection[str], jo
     if options.separator is None:
         for pattern, kind in _OTHER_TEXT.items():
             if re.match(pattern, head):
-                raise not_a_table(stream.name, f" is {kind}")
+                raise not_a_table(lines.name, f" is {kind}")
         if is_svmlight(head):
             return open_svmlight(lines, options)
     return open_delimited(lines, options, known, job)

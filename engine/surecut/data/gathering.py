@@ -11,6 +11,7 @@ from surecut.data.grid import Grid, Source, SparseBlock
 from surecut.data.notation import find_notation
 from surecut.data.numbers import parse_numbers, read_numbers
 from surecut.jobs import Job
+from surecut.kernels.pool import for_chunks
 
 SPELLED_BYTES = 2**25  # after this much text, columns of many numbers keep their values but not their spelling
 _FORECAST_ROWS = 100_000  # enough to foresee the size of the whole file
@@ -20,6 +21,7 @@ def gather(source: Source, job: Job) -> Grid:
     first = replace(next(source.chunks), arrow=None)
     name, options = first.name, find_notation(first)
     limits.check_count(name, len(first.names), limits.COLUMNS, "columns")
+    limits.check_count(name, len(first), limits.ROWS, "rows")
     parts: list[list[Cells]] = [[cells] for cells in first.cells]
     blocks = [first.sparse]
     lines, rows, spelled = [first.lines], len(first), 0
@@ -37,20 +39,29 @@ def gather(source: Source, job: Job) -> Grid:
         spelled += sum(cells.texts.nbytes for cells in chunk.cells if isinstance(cells, TextCells))
         lines.append(chunk.lines)
         blocks.append(chunk.sparse)
-    columns = []
-    for column in parts:
-        job.check()
-        if spelled > SPELLED_BYTES and any(isinstance(cells, NumberCells) for cells in column):
-            column[:] = [_as_numbers(cells, options.decimal) for cells in column]
-        whole = joined(column)
-        # With more than a few words among the numbers, the column's type is an open question.
-        if isinstance(whole, NumberCells) and len(read_numbers(whole.rest, options.decimal)[1]) > 0.005 * rows:
-            whole = whole.coded()
-        columns.append(whole)
-        column.clear()
+    columns = list(first.cells)
+
+    def join(start: int, stop: int) -> None:
+        for place in range(start, stop):
+            job.check()
+            columns[place] = _whole_column(parts[place], options.decimal, spelled > SPELLED_BYTES)
+            parts[place].clear()
+
+    if len(lines) > 1 or not all(isinstance(cells, TextCells) for cells in columns):
+        for_chunks(join, len(parts), job)
     pa.default_memory_pool().release_unused()
     grid = replace(first, cells=tuple(columns), lines=np.concatenate(lines), options=options, notes=tuple(source.notes))
     return replace(grid, sparse=_stacked(name, [block for block in blocks if block])) if first.sparse else grid
+
+
+def _whole_column(parts: list[Cells], decimal: str | None, is_large: bool) -> Cells:
+    if is_large and any(isinstance(cells, NumberCells) for cells in parts):
+        parts = [_as_numbers(cells, decimal) for cells in parts]
+    whole = joined(parts)
+    # With more than a few words among the numbers, the column's type is an open question.
+    if isinstance(whole, NumberCells) and len(read_numbers(whole.rest, decimal)[1]) > 0.005 * len(whole):
+        return whole.coded()
+    return whole
 
 
 def _stacked(name: str, blocks: list[SparseBlock]) -> SparseBlock:

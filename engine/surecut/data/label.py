@@ -34,9 +34,9 @@ def guess_label(contents: Sequence[Content]) -> Content | None:
     named = []
     for place, content in enumerate(contents):
         rank = label_rank(content.name)
-        if rank is None or not content.present or (has_x and key(content.name) == "y" and content is not contents[-1]):
+        if rank is None or (has_x and key(content.name) == "y" and content is not contents[-1]):
             continue
-        if is_suitable(content) or rank == 0:
+        if is_suitable(content) or rank == 0 or (rank == 1 and content is contents[-1] and not content.present):
             # Of two sure names, take the suitable one. Refusing a sure name is better than predicting something else.
             named.append((rank, not is_suitable(content), -place, content))
     if named:

@@ -10,7 +10,7 @@ import numpy as np
 from surecut.data import orange
 from surecut.data.cells import texts_of
 from surecut.data.dates import could_be_dates
-from surecut.data.names import key, label_rank, unique_names
+from surecut.data.names import is_positional, key, label_rank, unique_names
 from surecut.data.notes import Note, counted, quoted
 from surecut.data.numbers import is_marker, parse_numbers
 from surecut.errors import SurecutError
@@ -41,6 +41,17 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
+def refuse_if_unsplit(name: str, head: Sequence[Row]) -> None:
+    """A spreadsheet that expects another separator puts each line of a CSV file into one cell."""
+    rows = [cells for _, cells in head if extent(cells)]
+    for mark in ",;\t" if len(rows) > 2 and all(extent(cells) == 1 for cells in rows) else "":
+        if len(counts := {cells[0].count(mark) for cells in rows}) == 1 and counts != {0}:
+            raise SurecutError(
+                f"{name} has each row in a single cell, such as {quoted(rows[0][0], 40)}. Choose {mark!r} as the "
+                "separator or, if a spreadsheet saved the file, split it there with Text to Columns."
+            )
+
+
 def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: str, known: Collection[str]) -> Layout:
     """`known` are names that the header is expected to hold."""
     rows = [row for row in head if extent(row[1])]
@@ -69,6 +80,8 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
         cells = list(rows[header][1])
         if len(cells) == width - 1 and len({row[0] for row in body}) == len(body) > 1:
             cells.insert(0, "")  # R gives its row names no heading
+        elif cells[0] == "#" and len(cells) == width + 1:
+            del cells[0]
         elif cells[0].startswith("# "):
             cells[0] = cells[0][2:]  # NumPy writes the header as a comment
         width = max([extent(cells), *(extent(row[: len(cells)]) for row in body)])
@@ -81,7 +94,10 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
                 f"{quoted(text, 40)}. To change this, set the header row."
             )
         )
-    first_row = rows[start - 1][0] + 1 if start else rows[0][0]
+    first_row = rows[0][0]
+    if start:  # a name may take several lines
+        first_row = next((line for line, _ in head if line > rows[start - 1][0]), 0)
+        first_row = first_row or rows[start - 1][0] + 1 + "".join(rows[start - 1][1]).count("\n")
     return Layout(names, 0 if header is None else rows[header][0], first_row, notes)
 
 
@@ -150,7 +166,7 @@ def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | Non
     hits = [len(wanted.intersection(map(key, cells))) if wanted else 0 for _, cells in rows[: start + 12]]
     if max(hits) > len(wanted) / 2:
         start = hits.index(max(hits))
-    elif not votes.is_heading(start):
+    elif not (votes.is_surely_heading if known and all(map(is_positional, known)) else votes.is_heading)(start):
         # A header with most of its names missing, or a first row with most of its values missing.
         if start and filled[start - 1] > 1 and votes.is_surely_heading(start - 1) and len(rows[start - 1][1]) >= length:
             return start - 1, start
@@ -166,7 +182,7 @@ def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | Non
 
 
 def _is_comment(cells: Sequence[str], length: float) -> bool:
-    return cells[0].startswith("#") and len(cells) != length
+    return cells[0].startswith("#") and len(cells) - (cells[0] == "#") != length != len(cells)
 
 
 def _is_rule(cells: Sequence[str]) -> bool:

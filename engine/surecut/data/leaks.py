@@ -15,7 +15,8 @@ _FEWEST_ROWS = 30  # with fewer, a perfect match may be luck
 def rows_to_check(labels: np.ndarray, columns: int) -> np.ndarray:
     rows = np.flatnonzero(labels >= 0)
     most = int(np.clip(1_000_000 // max(columns, 1), 1000, 10_000))
-    return rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)
+    # In random order, or in a file that is sorted by its label every column of ties would look telling.
+    return np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False)
 
 
 def given_away_by_blanks(content: Content, rows: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> str | None:
@@ -41,15 +42,23 @@ def given_away_by_values(content: Content, kind: str, rows: np.ndarray, labels: 
     by_chance = 1 - (shares**2).sum()
     if len(rows) < _FEWEST_ROWS or by_chance * len(rows) < 12:
         return None
-    # Ties are in random order, or a file that is sorted by its label would make every column look telling.
-    shuffle = np.random.default_rng(0).permutation(len(rows))
-    values = content.sample(kind, rows)[shuffle]
-    ordered = labels[shuffle][np.argsort(values, kind="stable")]
+    ordered = labels[np.argsort(content.sample(kind, rows), kind="stable")]
     changes = np.count_nonzero(np.diff(ordered)) - (np.count_nonzero(shares) - 1)
     allowed = 0.2 if label_rank(content.name) == 0 else 0.02
     if changes > allowed * by_chance * len(rows):
         return None
     return "on its own it tells the classes apart in " + ("nearly every row" if changes else "every row")
+
+
+def class_marked(content: Content, rows: np.ndarray, labels: np.ndarray) -> int | None:
+    """The class that a column of two values marks exactly, as one column of a one-hot code does."""
+    if len(rows) < _FEWEST_ROWS or content.type != "number" or len(content.some_numbers) != 2:
+        return None
+    marked = content.sample("number", rows) == content.some_numbers[1]
+    if np.count_nonzero(marked) < 5:
+        return None
+    code = int(labels[marked.argmax()])
+    return code if np.array_equal(marked, labels == code) else None
 
 
 def count_duplicates(features: Sequence[Content], labels: np.ndarray) -> tuple[int, int]:

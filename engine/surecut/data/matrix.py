@@ -44,10 +44,8 @@ def build_features(
             )
     options = grid.options
     fields = tuple(_field(column, content) for column, content in used)
-    headerless = options.header_row == 0 and all(map(is_positional, grid.names))
-    schema = Schema(
-        fields, decimal=options.decimal, day_first=options.day_first, keep=options.keep, headerless=headerless
-    )
+    unnamed = len(grid.names) if all(map(is_positional, grid.names)) else 0
+    schema = Schema(fields, decimal=options.decimal, day_first=options.day_first, keep=options.keep, unnamed=unnamed)
     limits.check_memory(grid.name, 8 * len(grid) * len(schema.feature_names))
     matrix = np.empty((len(grid), len(schema.feature_names)))
     places = np.cumsum([0] + [1 + len(field.parts) for field in fields])
@@ -72,7 +70,7 @@ def build_features(
 
 def _field(column: Column, content: Content) -> Field:
     if column.type == "number":
-        return Field(column.name, "number", percent=content.hundred_percent)
+        return Field(column.name, "number", percent=content.hundred_percent, unit=content.unit)
     if column.type == "date":
         days = content.values("date")
         days = days[~np.isnan(days)]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 # The earlier the line, the surer that the column is the label.
 _LABELS = (
@@ -13,10 +13,11 @@ _LABELS = (
 )
 _KEYS = {"id", "uuid", "guid", "key", "no", "nr", "nbr", "number", "num", "#", "code", "name", "ref", "identifier"}
 _ROW_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed", "serial", "email", "url", "filename", "reference"}
+_PEOPLE = {"patient", "subject", "subj", "participant", "person", "user", "speaker", "respondent", "writer", "donor"}
 _SUBJECTS = {
-    *("patient", "subject", "subj", "participant", "person", "user", "customer", "client", "account", "speaker"),
-    *("session", "household", "family", "student", "employee", "member", "respondent", "individual", "animal", "donor"),
-    *("writer", "author", "device", "machine", "group", "case", "specimen", "sample", "player", "driver", "pid"),
+    *_PEOPLE,
+    *("customer", "client", "account", "session", "household", "family", "student", "employee", "member", "pid"),
+    *("individual", "animal", "author", "device", "machine", "group", "case", "specimen", "sample", "player", "driver"),
 }
 
 
@@ -35,6 +36,12 @@ def positional(index: int) -> str:
 
 def is_positional(name: str) -> bool:
     return bool(re.fullmatch(r"column_\d+", name))
+
+
+def is_numbered(names: Sequence[str]) -> bool:
+    """Whether the columns have only their places for names, as a file without a header or an array gives them."""
+    styles: list[Callable[[int], str]] = [positional, str, lambda place: f"x{place + 1}"]
+    return any(all(name == style(place) for place, name in enumerate(names)) for style in styles)
 
 
 def unique_names(header: Iterable[str]) -> tuple[str, ...]:
@@ -72,5 +79,20 @@ def may_be_id(name: str) -> bool:
 
 def says_subject(name: str) -> bool:
     """`patient` and `PatientID` do; `patient_age` does not."""
+    return _is_one_of(name, _SUBJECTS)
+
+
+def says_person(name: str) -> bool:
+    """The subjects that a study may have only a few of."""
+    return _is_one_of(name, _PEOPLE)
+
+
+def _is_one_of(name: str, nouns: set[str]) -> bool:
     text = "".join(words(name))
-    return any(text.removesuffix(ending) in _SUBJECTS for ending in ("", *_KEYS))
+    return any(text.removesuffix(ending) in nouns for ending in ("", *_KEYS)) or text.removeprefix("id") in nouns
+
+
+def is_akin(name: str, other: str) -> bool:
+    """`species` and `species_code` are."""
+    first, second = set(words(name)), set(words(other))
+    return bool(first and second) and (first <= second or second <= first)

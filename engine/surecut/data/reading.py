@@ -6,6 +6,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -47,8 +48,11 @@ def read_table(path: str | Path, options: ReadOptions | None = None, job: Job | 
     with _plain_errors(path.name), ExitStack() as closing:
         stream = Stream.of_file(path, closing)
         source = open_source(stream, options, (), job)
+        hashing = Job()
+        digest = closing.enter_context(ThreadPoolExecutor(1, "surecut-hash")).submit(file_hash, path, hashing)
+        closing.callback(hashing.cancel)
         table = _table(replace(source, chunks=_within_limit(source.chunks, stream)), job)
-        return replace(table, path=path.absolute(), options=options, sha256=file_hash(path, job)).settled(job)
+        return replace(table, path=path.absolute(), options=options, sha256=digest.result()).settled(job)
 
 
 def read_pasted(text: str, options: ReadOptions | None = None, job: Job | None = None) -> Table:
@@ -147,6 +151,7 @@ def _plain_errors(name: str) -> Iterator[None]:
         EOFError,
         OSError,
         UnicodeError,
+        NotImplementedError,  # a zip that is packed in an unknown way
         zlib.error,
         lzma.LZMAError,
         zipfile.BadZipFile,

@@ -8,7 +8,7 @@ import numpy as np
 from surecut.data import leaks
 from surecut.data.content import Content
 from surecut.data.label import class_problem, guess_label, is_continuous
-from surecut.data.names import label_rank, says_id
+from surecut.data.names import is_akin, label_rank, says_id
 from surecut.data.notes import Note, listed, quoted
 from surecut.data.subjects import is_group, is_id
 from surecut.jobs import Job
@@ -92,13 +92,13 @@ def _leave_out_unusable(contents: Sequence[Content], kinds: Mapping[str, str], r
         kind = kinds[content.name]
         if kind == "date" and content.has_ambiguous_dates:
             cause = (
-                "its dates could have the day or the month first. Say which in the import options, "
+                "the dates could have the day or the month first. Say which in the import options, "
                 "or with --dates day-first or month-first"
             )
         elif content.gaps(kind)[0] == len(content.cells):
-            cause = "it holds no values"
+            cause = "no values"
         elif kind == "text":
-            cause = "it is free text"
+            cause = "free text"
         else:
             continue
         roles[content.name] = "ignored"
@@ -114,22 +114,28 @@ def _find_leaks(
 ) -> list[Note]:
     rows = leaks.rows_to_check(label.categories.codes, len(features))
     labels, classes = label.categories.codes[rows], label.categories.names.to_pylist()
-    notes = []
+    marks = {content.name: leaks.class_marked(content, rows, labels) for content in features if len(classes) > 2}
+    is_spelled_out = len(set(marks.values()) - {None}) >= max(2, len(classes) // 2)
+    notes, left = [], len(features)
     for content in features:
         job.check()
-        name = content.name
-        if evidence := leaks.given_away_by_blanks(content, rows, labels, classes):
-            # No measurement is missing for just one class, so this one is safe to leave out unasked.
-            if name not in roles and len(features) > 1:
-                roles[name] = "ignored"
-                text = f"{quoted(name)} gives the label away, so it is left out: {evidence}."
-                notes.append(Note(text, "leak", name, {"role": "feature"}))
-                continue
-        elif not (evidence := leaks.given_away_by_values(content, kinds[name], rows, labels)):
-            continue
-        text = f"{quoted(name)} gives the label away: {evidence}. Ignore it unless it is known before the label is."
-        notes.append(Note(text, "leak", name, {"role": "ignored"}))
+        name, is_sure = content.name, True
+        # No measurement is missing for just one class or restates the label, so these are safe to leave out unasked.
+        if is_spelled_out and (code := marks[name]) is not None:
+            evidence: str | None = f"it marks exactly the rows of the class {quoted(classes[code])}"
+        elif not (evidence := leaks.given_away_by_blanks(content, rows, labels, classes)):
+            evidence = leaks.given_away_by_values(content, kinds[name], rows, labels)
+            is_sure = label_rank(name) == 0 or (is_akin(name, label.name) and content.distinct == len(classes))
+        if evidence and is_sure and name not in roles and left > 1:
+            roles[name], left = "ignored", left - 1
+            text = f"{quoted(name)} gives the label away, so it is left out: {evidence}."
+            notes.append(Note(text, "leak", name, {"role": "feature"}))
+        elif evidence:
+            text = f"{quoted(name)} gives the label away: {evidence}. Ignore it unless it is known before the label is."
+            notes.append(Note(text, "leak", name, {"role": "ignored"}))
     if len(notes) > 5:
-        names = listed([quoted(str(note.column)) for note in notes[4:]], 8)
-        notes[4:] = [Note(f"These also give the label away: {names}.", "leak")]
+        rest, notes = [str(note.column) for note in notes[3:]], notes[:3]
+        for ending, is_out in ((", and are left out", True), ("", False)):
+            if names := [quoted(name) for name in rest if (roles.get(name) == "ignored") == is_out]:
+                notes.append(Note(f"These also give the label away{ending}: {listed(names, 8)}.", "leak"))
     return notes

@@ -15,9 +15,9 @@ from surecut.data.dates import DATE_PARTS, date_part, parse_dates, read_dates
 from surecut.data.features import Features, Matrix
 from surecut.data.frames import grid_of_frame
 from surecut.data.grid import Grid, SparseBlock
-from surecut.data.names import is_positional, key
-from surecut.data.notes import listed, quoted
-from surecut.data.numbers import read_numbers
+from surecut.data.names import is_numbered, is_positional, key, positional
+from surecut.data.notes import counted, listed, quoted
+from surecut.data.numbers import read_numbers, without_unit
 from surecut.data.options import CLEAN_UPS
 from surecut.errors import SurecutError
 from surecut.state import Damaged, State, checked
@@ -32,6 +32,7 @@ class Field:
     vocabulary: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()  # of a date, each a feature after the date itself
     percent: float = 1.0  # what 100% is in a number column: 1 or 100
+    unit: str = ""  # that its numbers may be followed by
 
     def fill(self, columns: np.ndarray, values: np.ndarray) -> None:
         columns[0] = values
@@ -84,7 +85,7 @@ class Schema:
     decimal: str | None = None  # these two settle what a new file leaves open
     day_first: bool | None = None
     keep: tuple[str, ...] = ()
-    headerless: bool = False
+    unnamed: int = 0  # how many columns the training file had, if it had no header
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
@@ -118,6 +119,8 @@ class Schema:
         grid = rows if isinstance(rows, Grid) else getattr(rows, "grid", None)
         if not isinstance(grid, Grid):
             grid = grid_of_frame(rows)
+        if self.unnamed and is_numbered(grid.names):
+            grid = replace(grid, names=self._names_by_place(grid))
         reasons = np.full(len(grid), "", object)
         if self.sparse:
             matrix = self._sparse_matrix(grid, reasons)
@@ -128,6 +131,16 @@ class Schema:
         label = _find(grid.names, [self.label] if self.label else []).get(self.label or "")
         labels = None if label is None else self._classes.codes(grid.cells[label])
         return Applied(self.features(matrix), None if labels is None or (labels == BLANK).all() else labels, reasons)
+
+    def _names_by_place(self, grid: Grid) -> tuple[str, ...]:
+        """With no names to go by, the columns must be those of training, with or without the label."""
+        if len(grid.names) not in (self.unnamed, self.unnamed - 1):
+            raise SurecutError(
+                f"{grid.name} has {counted(len(grid.names), 'column')} and no header, and the training file had "
+                f"{self.unnamed:,}. Give the same columns in the same order, with or without the label."
+            )
+        names = map(positional, range(self.unnamed))
+        return tuple(name for name in names if name != self.label or len(grid.names) == self.unnamed)
 
     @cached_property
     def _classes(self) -> Vocabulary:
@@ -158,6 +171,7 @@ class Schema:
             return values, np.flatnonzero(codes == UNKNOWN)
         if field.type == "date":
             return read_dates(cells, self.day_first if grid.options.day_first is None else grid.options.day_first)
+        cells = without_unit(cells.coded(), field.unit) if field.unit else cells
         values, strays = read_numbers(cells, grid.options.decimal or self.decimal, field.percent)
         if (infinite := np.isinf(values)).any():
             return np.where(infinite, np.nan, values), np.union1d(strays, np.flatnonzero(infinite))
@@ -189,7 +203,7 @@ class Schema:
     def state(self) -> State:
         sparse = self.sparse and {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self.sparse).items()}
         fields = [asdict(f) | {"vocabulary": list(f.vocabulary), "parts": list(f.parts)} for f in self.fields]
-        plain = {name: getattr(self, name) for name in ("label", "decimal", "day_first", "headerless")}
+        plain = {name: getattr(self, name) for name in ("label", "decimal", "day_first", "unnamed")}
         return plain | {"fields": fields, "sparse": sparse, "classes": list(self.classes), "keep": list(self.keep)}
 
     @classmethod
@@ -199,7 +213,9 @@ class Schema:
             kind, parts = checked(entry, "type", str), _items(entry, "parts", str)
             if (percent := entry.get("percent")) not in (1, 100):
                 raise Damaged("fields")
-            field = Field(checked(entry, "name", str), kind, _items(entry, "vocabulary", str), parts, percent)
+            if "\\" in (unit := checked(entry, "unit", str)):
+                raise Damaged("fields")
+            field = Field(checked(entry, "name", str), kind, _items(entry, "vocabulary", str), parts, percent, unit)
             if kind not in ("number", "category", "date") or not set(parts) <= set(DATE_PARTS):
                 raise Damaged("fields")
             if (parts and kind != "date") or (field.vocabulary and kind != "category"):
@@ -220,8 +236,8 @@ class Schema:
             raise Damaged("schema")
         if decimal not in (None, ".", ",") or not isinstance(day_first, bool | None):
             raise Damaged("schema")
-        classes, headerless = _items(state, "classes", str), checked(state, "headerless", bool)
-        return cls(tuple(fields), label, classes, sparse, decimal, day_first, keep, headerless)
+        classes, unnamed = _items(state, "classes", str), checked(state, "unnamed", int)
+        return cls(tuple(fields), label, classes, sparse, decimal, day_first, keep, unnamed)
 
 
 def _items(state: State, name: str, kind: type) -> tuple[Any, ...]:

@@ -36,11 +36,14 @@ class Stream:
         self._size = raw.seek(0, io.SEEK_END)
         self.members: list[zipfile.ZipInfo] = []  # of a zip that is a format of its own, such as a workbook
         self.is_packed = False
+        self.unpacked = 0  # characters of text read so far
         self.head = self._open().read(HEAD_BYTES)
         self.data = self._open()
 
     @classmethod
     def of_file(cls, path: Path, closing: ExitStack) -> "Stream":
+        if path.is_fifo():
+            raise SurecutError(f"{path.name} is a pipe, which cannot be read twice. Save it as a file first.")
         return cls(path.name, closing.enter_context(path.open("rb")), closing)
 
     def _open(self) -> Any:
@@ -54,6 +57,8 @@ class Stream:
         if magic.startswith(b"PK\x03\x04"):
             archive = self._closing.enter_context(zipfile.ZipFile(self._raw))
             files = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith(("__MACOSX", "."))]
+            if any(member.flag_bits & 1 for member in files):
+                raise SurecutError(f"{self.name} has a password. Unpack it, and open the table.")
             if len(files) == 1 and not files[0].filename.endswith(".npy"):
                 self.is_packed = True
                 return self._closing.enter_context(archive.open(files[0]))
@@ -68,7 +73,7 @@ class Stream:
     @property
     def foreseen_size(self) -> int:
         """The least that a compressed file is likely to unpack to, going by the part that has been read."""
-        return int(self.data.tell() / max(2 * self.fraction, 1e-9)) if self.is_packed else 0
+        return int(self.unpacked / max(2 * self.fraction, 1e-9)) if self.is_packed else 0
 
     def on_closing(self, action: Callable[[], object]) -> None:
         self._closing.callback(action)
@@ -93,8 +98,9 @@ class Stream:
                 raise SurecutError(f"There is no encoding called '{chosen}'. Try utf-8 or windows-1252.") from None
         from charset_normalizer import from_bytes
 
-        # Cut after a line, so that no character is cut in two.
-        head = self.head if len(self.head) < HEAD_BYTES else self.head[: self.head.rfind(b"\n") + 1] or self.head
+        head = self.head
+        if len(head) == HEAD_BYTES and b"\0" not in head:  # so that no character of uneven length is cut in two
+            head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1] or head
         match = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise not_a_table(self.name)
@@ -112,10 +118,10 @@ class Lines:
     """A stream's text in blocks of whole lines, each line ending in a line feed."""
 
     def __init__(self, stream: Stream, encoding: str | None) -> None:
-        self.name, self.stream, self.encoding = stream.name, stream, stream.encoding(encoding)
+        self.name, self.stream = stream.name, stream
+        self.encoding = stream.encoding(encoding).replace("ascii", "utf-8")
         self.count = 0  # of the lines handed out
         # Bad bytes become lone surrogates, which are found later, when their line is known.
-        self.encoding = "utf-8" if self.encoding == "ascii" else self.encoding
         self._text = io.TextIOWrapper(stream.data, self.encoding, errors="surrogateescape")
         stream.on_closing(self._text.detach)
         self._ahead = io.StringIO(self._text.read(1).removeprefix("\ufeff"))
@@ -127,7 +133,8 @@ class Lines:
     def block(self, characters: int) -> str:
         """About this many characters, and always one line at least. Empty at the end."""
         text = self._ahead.read(characters)
-        text += self._text.read(characters - len(text))
+        text += (fresh := self._text.read(characters - len(text)))
+        self.stream.unpacked += len(fresh)
         if not text.endswith("\n"):
             text += self._ahead.readline()
         if not text.endswith("\n"):
@@ -139,8 +146,8 @@ class Lines:
             text = text.removesuffix("\x1a")  # the end-of-file mark of DOS
             text += "\n" if text and not text.endswith("\n") else ""
         if "\0" in text:
-            line = self.count + text.count("\n", 0, text.index("\0")) + 1
-            raise not_a_table(self.name, f", line {line}, holds binary data")
+            place = self._place(text, text.index("\0"))
+            raise SurecutError(f"{place} holds a zero byte, so the file is binary or damaged, and not plain text.")
         if not text.isascii():
             try:
                 text.encode()

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from surecut.data.cells import TextCells, matches
 from surecut.data.content import Content
-from surecut.data.names import is_positional, may_be_id, says_id, says_subject
+from surecut.data.names import is_positional, may_be_id, says_id, says_person, says_subject
 
 _MOST_ROWS = 20_000  # that are compared to see whether a subject's rows are alike
 
@@ -19,7 +19,7 @@ def is_id(content: Content, is_first: bool) -> bool:
         return False
     if rows < 0.5 * len(content.cells) and not says_id(name):
         return False
-    if content.type == "number" and len(content.some_numbers) < min(0.85 * rows, 4000):
+    if content.type == "number" and content.fits_floats and len(content.some_numbers) < min(0.85 * rows, 4000):
         return False
     if content.distinct < 0.85 * rows:
         return False
@@ -28,15 +28,19 @@ def is_id(content: Content, is_first: bool) -> bool:
     if content.type != "number":
         assert isinstance(content.cells, TextCells)
         has_spaces = matches(content.cells.texts[:200], r"\S\s+\S").mean() > 0.2
-        return (may_be_id(name) and rows >= 5) or (content.type == "text" and not has_spaces)
+        return (may_be_id(name) and rows >= 5) or (
+            content.type == "text" and not has_spaces and not content.declared_type
+        )
     values = content.values("number")
     values = values[~np.isnan(values)]
     unique = content.distinct == rows
+    if not content.fits_floats:
+        return unique
     if unique and np.ptp(values) + 1 <= 1.1 * rows:  # a count of the rows, in any order
         return rows >= 20 or may_be_id(name) or (is_first and is_positional(name) and rows >= 4)
     if may_be_id(name) and rows >= 5:
         return True
-    if isinstance(content.cells, TextCells) and matches(content.cells.texts[:200], r"^\s*(0\d\d+|\d{16,})\s*$").any():
+    if isinstance(content.cells, TextCells) and matches(content.cells.texts[:200], r"^\s*0\d\d+\s*$").any():
         return unique
     if is_first and unique and rows >= 50 and (np.diff(values) > 0).all():
         return True
@@ -46,7 +50,7 @@ def is_id(content: Content, is_first: bool) -> bool:
 
 def subject_codes(content: Content) -> np.ndarray:
     """A number for each row's subject, or -1. Where every row has its own name, S01_1 and S01_2 share a subject."""
-    if content.is_whole and not (np.abs(content.some_numbers) > 1e15).any():
+    if content.is_whole and content.fits_floats:
         return content.number_codes()
     categories = content.categories
     if content.type == "number" or len(categories.names) < content.present:
@@ -57,15 +61,19 @@ def subject_codes(content: Content) -> np.ndarray:
 
 def is_group(content: Content, numbered: bool, labels: np.ndarray | None, others: Sequence[Content]) -> bool:
     """Whether the column marks subjects with several rows each. `numbered` says that it looks like an ID."""
-    if content.type == "date" or (content.type == "number" and (numbered or not content.is_whole)):
+    if content.type == "date" or (content.type == "number" and not content.is_whole):
         return False
     if numbered:
+        if content.present - content.distinct >= max(0.02 * content.present, 5):
+            return True  # an ID that comes back is a subject who does
         if not matches(content.cells.text(slice(100)), r"\d.*[-_./ ]\pL{0,5}\d{1,3}$").all():
             return False
     elif content.distinct > 0.85 * content.present or content.present < 0.5 * len(content.cells):
         return False
     elif says_subject(content.name) and content.distinct >= (6 if says_id(content.name) else 15):
         return True
+    elif says_person(content.name) and content.distinct >= 5 and matches(content.cells.text(slice(100)), r"\d").all():
+        return True  # numbered, unlike the subjects of a school
     elif says_id(content.name) and content.distinct >= max(30, content.present / 100):
         return True  # with fewer values it is the code of a category, such as a region
     elif content.distinct < max(15, content.present / 500):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from surecut.data.cells import TextCells, flags, matches
+from surecut.data.cells import Cells, TextCells, flags, matches, texts_of
 from surecut.data.grid import Grid
 from surecut.data.notes import Note, counted, listed
 from surecut.data.numbers import parse_numbers, read_numbers
@@ -26,8 +26,13 @@ _TAIL = 30  # rows at the end that may be summaries or footnotes
 def is_remark(cells: Sequence[str], after_gap: bool) -> bool:
     """Whether a line with too few cells is a footnote, as opposed to a damaged row."""
     first = cells[0].strip()
-    is_prose = bool(re.search(r"[^\W\d]{2}.* .*\w|\d [^\W\d]{2}", first))
-    return bool(_SOURCE.match(first) or _SUMMARY.match(first)) or (is_prose and (after_gap or len(cells) == 1))
+    is_prose = bool(re.search(r"[^\W\d]{2}.* .*\w", first)) and (after_gap or len(first.split()) >= 4)
+    counts_rows = bool(re.match(r"[\d,]+ (rows?|records?|lines?)\b", first))
+    return (
+        bool(_SOURCE.match(first) or _SUMMARY.match(first))
+        or counts_rows
+        or (is_prose and (after_gap or len(cells) == 1))
+    )
 
 
 def find_asides(grid: Grid, is_last: bool) -> dict[int, str]:
@@ -67,13 +72,17 @@ def _tail(grid: Grid, asides: dict[int, str]) -> Iterator[tuple[int, str]]:
     gaps = np.flatnonzero(np.diff(used, prepend=used[0] - 1) > 1)
     for place in range(len(used) - 1, max(len(used) - _TAIL, 1), -1):
         column, first = next(((j, cell) for j, cell in enumerate(texts[place]) if cell), (0, ""))
-        is_short, is_new = filled[place] < usual, [row[column] for row in texts].count(first) == 1
+        is_short, is_new = filled[place] < usual, _occurs_once(grid.cells[column], first)
         after_gap = len(gaps) > 0 and gaps[-1] <= place and (filled[gaps[-1] :] <= usual / 2).all()
         over_numbers = parse_numbers(columns[column][:place], None)[1].mean() < 0.5
         is_alone = filled[place] == 1 and usual > (1 if over_numbers else 2)
-        words = [cell for cell in texts[place] if re.fullmatch(rf"{_TOTAL}\W*", cell)]
-        if (is_new and _SUMMARY.match(first) and (is_short or over_numbers)) or (
-            words and sum(words[0] in row for row in texts) == 1
+        captions = [j for j, cell in enumerate(texts[place]) if re.fullmatch(rf"{_TOTAL}\W*", cell)]
+        is_captioned = (is_new and _SUMMARY.match(first) and (is_short or over_numbers)) or any(
+            _occurs_once(grid.cells[j], texts[place][j]) for j in captions
+        )
+        # Someone called Max has words in other columns too.
+        if is_captioned and (
+            (over_numbers and _SUMMARY.match(first)) or parse_numbers(texts_of(texts[place]), None)[1].sum() == 1
         ):
             yield int(used[place]), TOTALS
         elif (is_alone and is_new and is_remark([first], True)) or (after_gap and usual >= 8):
@@ -82,6 +91,12 @@ def _tail(grid: Grid, asides: dict[int, str]) -> Iterator[tuple[int, str]]:
             yield int(used[place]), TOTALS
         else:
             return
+
+
+def _occurs_once(cells: Cells, text: str) -> bool:
+    """A category may be called Total."""
+    typed = cells if isinstance(cells, TextCells) else cells.rest
+    return bool(typed.counts()[flags(pc.equal(pc.utf8_trim_whitespace(typed.texts), text))].sum() == 1)
 
 
 def _adds_up(grid: Grid, row: int) -> bool:

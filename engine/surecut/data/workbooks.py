@@ -9,12 +9,19 @@ from itertools import islice
 from typing import IO, Any
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from surecut.data import limits
 from surecut.data.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, texts_of
 from surecut.data.grid import Grid, Source
-from surecut.data.layout import HEAD_ROWS, find_layout
+from surecut.data.layout import HEAD_ROWS, find_layout, refuse_if_unsplit
 from surecut.data.names import is_positional, key, unique_names
 from surecut.data.notes import Note, listed, quoted
 from surecut.data.options import ReadOptions
@@ -36,7 +43,9 @@ def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], 
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = tuple(sheet.name for sheet in sorted(found, key=lambda s: s.visible != SheetVisibleEnum.Visible))
         sheet = (
-            _chosen_sheet(name, book, sheets, options.sheet) if options.sheet else _best_sheet(name, book, sheets, job)
+            _chosen_sheet(name, book, sheets, options.sheet)
+            if options.sheet
+            else _best_sheet(name, book, sheets, known, job)
         )
     except PasswordError:
         raise SurecutError(f"{name} has a password. Save a copy without one.") from None
@@ -44,6 +53,7 @@ def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], 
         raise SurecutError(f"{name} is damaged, cut off or not a workbook ({error}).") from None
 
     head = _head(sheet, HEAD_ROWS + (options.header_row or 0))
+    refuse_if_unsplit(name, head)
     if options.header_row is None and _is_prose(head):
         raise SurecutError(
             f"{name}: the sheet {quoted(sheet.name)} holds notes, not a table. "
@@ -97,7 +107,10 @@ def _column_number(letters: bytes) -> int:
 
 
 def _load(book: Any, sheet: str) -> Any:
-    return book.get_sheet_by_name(sheet, load_merged_cells=True)
+    try:
+        return book.get_sheet_by_name(sheet, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in ODS
+        return book.get_sheet_by_name(sheet, load_merged_cells=False)
 
 
 def _chosen_sheet(name: str, book: Any, sheets: Sequence[str], wanted: str) -> Any:
@@ -107,18 +120,21 @@ def _chosen_sheet(name: str, book: Any, sheets: Sequence[str], wanted: str) -> A
     raise SurecutError(f"{name} has no sheet {quoted(wanted)}. It has {listed([quoted(s) for s in sheets], 20)}.")
 
 
-def _best_sheet(name: str, book: Any, sheets: Sequence[str], job: Job) -> Any:
-    """The first sheet that holds a table, unless a later one is far larger."""
+def _best_sheet(name: str, book: Any, sheets: Sequence[str], known: Collection[str], job: Job) -> Any:
+    """The first sheet that holds a table, unless a later one is far larger or is the first with the known columns."""
+    wanted = set(map(key, known))
     best, best_size = None, 0.0
     for sheet_name in sheets:
         job.report(f"Reading {name}")
         sheet = _load(book, sheet_name)
         head = _head(sheet, HEAD_ROWS)
+        if wanted and any(wanted <= set(map(key, cells)) for _, cells in head[:20]):
+            return sheet
         filled = sum(bool(cell) for _, cells in head for cell in cells)
         size = filled * max(sheet.height / HEAD_ROWS, 1) * (0.01 if _is_prose(head) else 1)
         if size > 3 * best_size:
             best, best_size = sheet, size
-        if best_size >= _PLAINLY_DATA:
+        if best_size >= _PLAINLY_DATA and not wanted:
             break
     if best is None:
         raise SurecutError(f"{name} is empty.")
@@ -130,7 +146,16 @@ def _is_prose(head: Sequence[tuple[int, list[str]]]) -> bool:
     filled = [cell for cells in rows for cell in cells if cell]
     width = sum(map(any, zip(*rows, strict=True)))
     sentences = sum(" " in cell for cell in set(filled))
-    return sentences > 0.25 * len(filled) and (width == 1 or len(filled) < 0.4 * width * len(rows))
+    has_header = any(sum(map(bool, cells)) == width for cells in rows[:12])
+    is_patchy = len(filled) < (0.25 if has_header else 0.6) * width * len(rows)
+    return sentences > 0.25 * len(filled) and (width == 1 or is_patchy)
+
+
+def _merged_ranges(sheet: Any) -> Sequence[Any]:
+    try:
+        return sheet.merged_cell_ranges or ()
+    except MergedCellsNotSupported:
+        return ()
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
@@ -140,7 +165,7 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
     width = sheet.end[1] + 1
     carried: dict[int, tuple[Any, int]] = {}
     merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in _merged_ranges(sheet):
         if bottom > top and left < width:
             merged.setdefault(top, []).append((left, bottom))
     for number, row in enumerate(sheet.iter_rows()):
