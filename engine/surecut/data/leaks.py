@@ -66,7 +66,9 @@ def count_duplicates(features: Sequence[Content], labels: np.ndarray) -> tuple[i
     hashes = np.zeros(len(labels), np.uint64)
     for place, content in enumerate(features):
         cells = content.cells
-        hashes += cells.codes if isinstance(cells, TextCells) else content.values("number").view(np.uint64)
+        hashes += (cells.codes.astype(np.int64) if isinstance(cells, TextCells) else content.values("number")).view(
+            np.uint64
+        )
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         if place % 4 == 0 or not isinstance(cells, TextCells):
             hashes ^= hashes >> np.uint64(29)

@@ -125,3 +125,8 @@ def test_duplicates_are_counted_as_pandas_counts_them():
     disagreeing = (frame.groupby(["a", "b", "c"])["label"].nunique() > 1).sum()
     said = notes(read_pasted(frame.to_csv(index=False)))
     assert f"Found {repeats} duplicate rows" in said and f"disagree in {disagreeing} sets" in said
+
+
+def test_duplicates_in_a_column_of_very_many_spellings():
+    text = "x,label\n" + "".join(f"{n % 70_000}.5,{n % 2}\n" for n in range(70_003))
+    assert "Found 3 duplicate rows" in notes(read_pasted(text))

@@ -59,7 +59,7 @@ def test_files_as_people_find_them(name):
 @pytest.mark.parametrize("name", TABLES)
 def test_clean_tables_lose_no_feature_and_agree_with_pandas(name):
     path = shared_file(f"tables/{name}.csv.gz")
-    table, frame = read_table(path), pd.read_csv(path, float_precision="round_trip")
+    table, frame = read_table(path), pd.read_csv(path)
     assert roles(table) == {"class": "label", **{"titanic": TITANIC, "parkinsons": {"name": "group"}}.get(name, {})}
     assert bool([note for note in table.notes if note.kind == "leak"]) == (name == "titanic")
     codes, classes = table.labels()
