@@ -2,7 +2,7 @@
 
 A number is out of range when it lies beyond the training range by more than that range's width. A row is far when
 it lies well outside each of a few balls that together hold every training row; this finds odd combinations of
-ordinary values, costs little, and keeps no training row.
+ordinary values, costs little, and keeps no training row. A blank is odd in a column that training always had filled.
 """
 
 from dataclasses import dataclass
@@ -30,6 +30,7 @@ class Oddity(IntEnum):
     UNSEEN = 3
     OUT_OF_RANGE = 4
     FAR = 5
+    NEVER_BLANK = 6
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,12 @@ def _block_rows(features: Features) -> int:
 
 
 class DenseScreen(Screen):
-    def __init__(self, levels: np.ndarray, ranges: np.ndarray, seen: np.ndarray, blanks: int, cover: Cover) -> None:
+    def __init__(
+        self, levels: np.ndarray, ranges: np.ndarray, seen: np.ndarray, full: np.ndarray, blanks: int, cover: Cover
+    ) -> None:
         self.ranges = ranges  # the lowest and highest training value of each column
         self._seen = seen  # one flag for each code of each category, column after column
+        self._full = full  # the columns that no training row left blank
         self._most_blanks = blanks
         self._cover = cover
         self._numbers, self._categories = np.flatnonzero(levels == 0), np.flatnonzero(levels)
@@ -95,7 +99,7 @@ class DenseScreen(Screen):
         numbers, categories = np.flatnonzero(levels == 0), np.flatnonzero(levels)
         first_code = (np.cumsum(levels) - levels)[categories]
         low, high = np.full((2, len(levels)), np.nan)
-        seen = np.zeros(levels.sum(), bool)
+        seen, full = np.zeros(levels.sum(), bool), np.ones(len(levels), bool)
         most_blanks = 0
         blocks = [features.take(slice(start, start + step)) for start in range(0, len(features), step)]
         for block in blocks:
@@ -104,6 +108,7 @@ class DenseScreen(Screen):
             low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
             if (blank := np.isnan(values)).any():
                 most_blanks = max(most_blanks, int(blank.sum(axis=1).max()))
+                full &= ~blank.any(axis=0)
             codes = values[:, categories]
             seen[(codes + first_code)[codes >= 0].astype(np.int64)] = True
         ranges = np.nan_to_num(np.array([low, high]))
@@ -113,18 +118,19 @@ class DenseScreen(Screen):
         for block in blocks:
             job.check()
             cover.stretch_to(block.values()[:, numbers] if len(categories) else block.values())
-        return cls(levels, ranges, seen, most_blanks, cover)
+        return cls(levels, ranges, seen, full, most_blanks, cover)
 
     @classmethod
     def from_state(cls, state: State, levels: np.ndarray) -> Self:
         ranges = checked_array(state, "ranges", np.float64, (2, len(levels)))
         seen = checked_array(state, "seen", bool, (int(levels.sum()),))
+        full = checked_array(state, "full", bool, levels.shape)
         cover = Cover.restore(checked(state, "cover", dict), int((levels == 0).sum()))
-        return cls(levels, ranges, seen, checked(state, "most_blanks", int), cover)
+        return cls(levels, ranges, seen, full, checked(state, "most_blanks", int), cover)
 
     def state(self) -> State:
-        cover = self._cover.state()
-        return {"ranges": self.ranges, "seen": self._seen, "most_blanks": self._most_blanks, "cover": cover}
+        blanks = {"full": self._full, "most_blanks": self._most_blanks}
+        return {"ranges": self.ranges, "seen": self._seen, **blanks, "cover": self._cover.state()}
 
     def _judge(self, values: Matrix, kinds: np.ndarray, columns: np.ndarray) -> None:
         """From the vaguest reason to the plainest, so that the plainest stands."""
@@ -138,8 +144,9 @@ class DenseScreen(Screen):
         kinds[self._cover.outside(values[:, self._numbers] if len(self._categories) else values)] = Oddity.FAR
         if (blank := np.isnan(values)).any():
             blanks, width = blank.sum(axis=1), values.shape[1]
-            kinds[blanks > max(self._most_blanks, width // 2)] = Oddity.MOSTLY_BLANK
-            kinds[blanks == width] = Oddity.EMPTY
+            blame(blank & self._full, Oddity.NEVER_BLANK)
+            mostly = (blanks > max(self._most_blanks, width // 2)) | (blanks == width)
+            kinds[mostly], columns[mostly] = np.where(blanks[mostly] == width, Oddity.EMPTY, Oddity.MOSTLY_BLANK), -1
         blame((values < self._floor) | (values > self._ceiling), Oddity.OUT_OF_RANGE)
         if len(self._categories):
             codes = values[:, self._categories]

@@ -65,6 +65,8 @@ def screen_reasons(found: Reasons, rows: np.ndarray, features: Features, schema:
         if column < 0:
             return _WHOLE_ROW[Oddity(kind)]
         name, value = quoted(schema.sources[column]), features.matrix[features.rows[row], column]
+        if kind == Oddity.NEVER_BLANK:
+            return f"{name} is blank, which it was in no training row"
         if kind == Oddity.UNSEEN:
             return f"{name} is {quoted(schema.vocabulary(column)[int(value)])}, which no training row had"
         shown = f" is {value:.10g}, which" if schema.sources[column] not in dates else ""

@@ -25,7 +25,14 @@ def test_blank_and_far_off_rows_are_flagged_and_ordinary_ones_are_not():
     rows = [[0, 1, -1], [nan] * 3, [9999] * 3, [0, 0, -1e308], [0, nan, 0], [nan, nan, 0]]
     found = screen.reasons(features(rows), Job())
     odd = Oddity
-    assert list(found.kinds) == [odd.NONE, odd.EMPTY, odd.OUT_OF_RANGE, odd.OUT_OF_RANGE, odd.NONE, odd.MOSTLY_BLANK]
+    assert list(found.kinds) == [
+        odd.NONE,
+        odd.EMPTY,
+        odd.OUT_OF_RANGE,
+        odd.OUT_OF_RANGE,
+        odd.NEVER_BLANK,
+        odd.MOSTLY_BLANK,
+    ]
     assert list(found.columns[2:4]) == [0, 2]
 
 
