@@ -34,9 +34,9 @@ class DataLink:
     @classmethod
     def of(cls, table: Table, folder: Path) -> "DataLink":
         if table.path is None:
-            if (pasted := getattr(table, "pasted", None)) is None:
+            if table.pasted is None:
                 raise SurecutError(f"{table.name} is not in a file, so a project cannot refer to it. Save it first.")
-            return cls(table.options, pasted=pasted)
+            return cls(table.options, pasted=table.pasted)
         relative, size = "", 0
         with suppress(ValueError):  # it is on another drive
             relative = Path(os.path.relpath(table.path, folder)).as_posix()

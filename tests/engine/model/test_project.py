@@ -91,7 +91,6 @@ def test_a_project_never_replaces_its_data(project):
         save_project(project.table.path, project)
 
 
-@pytest.mark.skipif(not hasattr(read_pasted("a,b\n1,2"), "pasted"), reason="tables do not keep pasted text")
 def test_pasted_cells_are_kept_in_the_project(tmp_path):
     table = read_pasted(accounts(100).to_csv(sep="\t", index=False))
     save_project(tmp_path / "p.surecut", Project(table, (SavedRun(finish(table), table),)))

@@ -54,6 +54,7 @@ def test_columns_match_by_name_whatever_their_case_and_order(score):
         ("oops,0,north,1", "'PAY_0' is 'oops'"),
         ("inf,0,north,1", "'PAY_0' is 'inf'"),
         (",,,", "empty"),
+        (",0,north,1", "'PAY_0' is blank"),
         (",,north,", "most of the row is blank"),
         ("9999,9999,north,1", "'PAY_0' is 9999, which is far outside"),
         ("0,-1e308,north,1", "'b' is -1e+308, which is far outside"),
@@ -61,7 +62,7 @@ def test_columns_match_by_name_whatever_their_case_and_order(score):
     ],
 )
 def test_only_the_odd_row_goes_to_review(score, line, reason):
-    rows = score(HEADER, "0,0,north,1", line, "3,3,south,2")
+    rows = score(HEADER, "0,,north,1", line, "3,3,south,2")
     assert [row["decision"] for row in rows] == ["auto", "review", "auto"]
     assert reason in rows[1]["reason"]
     assert all(row[name] for row in rows for name in ADDED)
@@ -112,7 +113,7 @@ def test_every_format_gives_what_python_gives(model, tmp_path, source, name):
     readers = {".xlsx": lambda path: pd.read_excel(path, engine="calamine"), ".parquet": pd.read_parquet}
     found = readers.get(output.suffix, lambda path: pd.read_csv(path, sep="\t" if ".tsv" in name else ","))(output)
     expected = model.score(frame)
-    if name == "out.parquet":
+    if (source, name) == ("new.csv", "out.parquet"):
         found, expected = found[["id", *ADDED]], expected[["id", *ADDED]]
     pd.testing.assert_frame_equal(found, expected, rtol=1e-14)
 
