@@ -35,9 +35,7 @@ def macos_disk_image() -> list[Path]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="compress the Linux packages lightly, for a trial")
-    quick = parser.parse_args().quick
+    argparse.ArgumentParser(description=__doc__).parse_args()
     spec = ROOT / "packaging" / "surecut.spec"
     PyInstaller.__main__.run(
         ["--noconfirm", "--log-level=WARN", f"--workpath={BUILD}", f"--distpath={DIST}", str(spec)]
@@ -47,7 +45,7 @@ def main() -> None:
     elif sys.platform == "darwin":
         packages = macos_disk_image()
     else:
-        packages = linux_packages.build(DIST / "surecut", BUILD / "deb", quick)
+        packages = linux_packages.build(DIST / "surecut", BUILD / "deb")
     for package in packages:
         print(f"{package}: {package.stat().st_size / 1e6:.0f} MB")
 

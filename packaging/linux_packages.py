@@ -5,10 +5,10 @@ import os
 import platform
 import shutil
 import subprocess
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import deflate
 from dependencies import PROJECT, ROOT
 from desktop import APP_ID, ICON, write_icon
 from notices import NOTICES
@@ -16,8 +16,14 @@ from notices import NOTICES
 from surecut.version import __version__
 from surecut_app import system_libraries
 
-# Not the libraries of NumPy and SciPy: their wheels are patched in a way that strip corrupts.
-WITH_SYMBOLS = ("libpython*", "python3*/lib-dynload/*.so", "llvmlite/binding/*.so", "pyarrow/*.so*")
+# Not those that link to a library within their wheel: they are patched in a way that strip can corrupt.
+WITH_SYMBOLS = (
+    *("libpython*", "python3*/lib-dynload/*.so", "llvmlite/binding/*.so", "pyarrow/*.so*"),
+    *("chardet/*.so", "numba/*.so", "python_calamine/*.so", "regex/*.so", "scipy/optimize/_highspy/*.so"),
+)
+PART_BYTES = 2**24
+FOR_PYTHON = ("libexpat1", "libssl3", "libuuid1", "zlib1g")
+FOR_THE_DESKTOP = ("hicolor-icon-theme", "libwayland-egl1", "libxcb-glx0", "shared-mime-info")
 DESKTOP_FILES = {
     "surecut.desktop": "applications/surecut.desktop",
     "metainfo.xml": f"metainfo/{APP_ID}.metainfo.xml",
@@ -50,8 +56,8 @@ def _make_readable(folder: Path) -> None:
 def _depends(app: Path) -> str:
     needs = system_libraries.ALWAYS | system_libraries.ON_X11 | system_libraries.ON_WAYLAND
     packages = [package for library, package in needs.items() if not (app / "_internal" / library).exists()]
-    of_python = [f"libc6 (>= {platform.libc_ver()[1]})", "libexpat1", "libssl3", "libuuid1", "zlib1g"]
-    return ", ".join([*of_python, *packages, system_libraries.FONT_PACKAGE, "hicolor-icon-theme", "shared-mime-info"])
+    packages += [*FOR_PYTHON, *FOR_THE_DESKTOP, system_libraries.FONT_PACKAGE]
+    return ", ".join([f"libc6 (>= {platform.libc_ver()[1]})", *sorted(packages)])
 
 
 def _lay_out(app: Path, tree: Path) -> None:
@@ -71,7 +77,7 @@ def _lay_out(app: Path, tree: Path) -> None:
     place("usr/share/doc/surecut/changelog.gz").write_bytes(gzip.compress(changelog, mtime=0))
 
 
-def _debian_package(app: Path, tree: Path, quick: bool) -> Path:
+def _debian_package(app: Path, tree: Path) -> Path:
     shutil.rmtree(tree, ignore_errors=True)
     _lay_out(app, tree)
     architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
@@ -86,22 +92,22 @@ def _debian_package(app: Path, tree: Path, quick: bool) -> Path:
     (tree / "DEBIAN" / "control").write_text(control, encoding="utf-8")
     _make_readable(tree)
     package = app.parent / f"surecut_{__version__}_{architecture}.deb"
-    compression = ["-Zzstd", "-z1"] if quick else ["-Zxz", "-z3"]
-    subprocess.run(["dpkg-deb", "--root-owner-group", *compression, "--build", tree, package], check=True)
+    subprocess.run(["dpkg-deb", "--root-owner-group", "-Zzstd", "-z10", "--build", tree, package], check=True)
     return package
 
 
-def _portable_archive(app: Path, quick: bool) -> Path:
+def _portable_archive(app: Path) -> Path:
+    """Gzip's own compressor would take the archive over 200 MB. A gzip file may be made of parts, so use every core."""
     path = app.parent / f"surecut-{__version__}-linux-{platform.machine()}.tar.gz"
-    with tarfile.open(path, "w:gz", compresslevel=1 if quick else 6) as archive:
-        archive.add(app, "surecut", filter=lambda member: member.replace(uid=0, gid=0, uname="", gname=""))
+    tar = memoryview(subprocess.check_output(["tar", "-c", "--owner=0", "--group=0", "-C", app.parent, app.name]))
+    parts = [tar[start : start + PART_BYTES] for start in range(0, len(tar), PART_BYTES)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        path.write_bytes(b"".join(pool.map(lambda part: deflate.gzip_compress(part, 10), parts)))
     return path
 
 
-def build(app: Path, tree: Path, quick: bool) -> list[Path]:
+def build(app: Path, tree: Path) -> list[Path]:
     _strip(app)
     (app / "_internal" / NOTICES).rename(app / NOTICES)
     _make_readable(app)
-    with ThreadPoolExecutor() as pool:
-        packages = [pool.submit(_debian_package, app, tree, quick), pool.submit(_portable_archive, app, quick)]
-    return [package.result() for package in packages]
+    return [_debian_package(app, tree), _portable_archive(app)]

@@ -17,6 +17,8 @@ UNUSED_MODULES = [
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtUiTools", "pyqtgraph.examples", "pyqtgraph.opengl"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "numba.tests"),
     *("pyarrow._azurefs", "pyarrow._flight", "pyarrow._gcsfs", "pyarrow._s3fs", "pyarrow.flight", "pyarrow.tests"),
+    *("scipy.cluster", "scipy.io._fast_matrix_market._fmm_core", "scipy.signal"),
+    *("sklearn.cluster", "sklearn.decomposition", "sklearn.ensemble", "sklearn.neighbors", "sklearn.tree"),
 ]
 UNUSED_FILES = re.compile(
     r"^pyarrow/(include|includes|src|tests)/|\.(pxd|pxi|pyi|pyx|tp)$|^sklearn/datasets/(images|tests)/"
