@@ -9,7 +9,7 @@ from surecut.classifiers.background import in_background
 from surecut.classifiers.base import Classifier, Evidence, Finding, Predictions, Training
 from surecut.classifiers.boosted_forest import Forest, output_count
 from surecut.classifiers.boosted_growing import grow, try_plan
-from surecut.classifiers.boosted_plan import FEWEST_ROUNDS, Plan
+from surecut.classifiers.boosted_plan import FEWEST_ROUNDS, Plan, rows_in_memory
 from surecut.classifiers.chances import SeenClasses
 from surecut.classifiers.trial import Trial
 from surecut.data.features import Features
@@ -22,6 +22,7 @@ COLUMNS_TESTED, COLUMNS_NAMED, COLUMNS_LISTED = 32, 3, 20
 class BoostedTrees(Classifier):
     _plan: Plan | None = None  # like the column names, not saved
     _names: tuple[str, ...] = ()
+    _sampled = ""
 
     def fit(self, training: Training, job: Job) -> None:
         self._classes, training = SeenClasses.of(training)
@@ -49,7 +50,8 @@ class BoostedTrees(Classifier):
     def _grow(self, training: Training, plan: Plan, job: Job) -> None:
         job.report("Growing trees")
         self._plan, self._names = plan, training.features.names
-        self._forest = in_background(lambda: grow(training, plan, len(training), self.seed, job), job)
+        self._forest, rows = in_background(lambda: grow(training, plan, rows_in_memory(training), self.seed, job), job)
+        self._sampled = f" To save memory, they learned from {rows:,} rows." if rows < len(training) else ""
 
     def predict(self, features: Features, job: Job) -> Predictions:
         return self._classes.predict(features, lambda part: self._forest.scores(part, job))
@@ -66,7 +68,7 @@ class BoostedTrees(Classifier):
     def describe(self) -> str:
         rounds = len(self._forest.nodes.roots) // output_count(len(self._classes))
         size = f", with up to {self._plan.leaves} leaves a tree and a rate of {self._plan.rate:g}" if self._plan else ""
-        return f"Grew {rounds:,} round{'s' * (rounds != 1)} of trees{size}."
+        return f"Grew {rounds:,} round{'s' * (rounds != 1)} of trees{size}.{self._sampled}"
 
     def findings(self) -> tuple[Finding, ...]:
         return column_findings(self._forest, self._names)

@@ -5,6 +5,7 @@ which makes a fit many times slower when the computer has other work; one thread
 """
 
 from dataclasses import dataclass, replace
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from surecut.classifiers.base import Training
 from surecut.classifiers.boosted_forest import Forest, output_count
 from surecut.classifiers.boosted_plan import MOST_COLUMNS_A_TREE, MOST_SPARSE_COLUMNS, Plan
 from surecut.classifiers.trial import Trial, thinned
+from surecut.errors import SurecutError
 from surecut.jobs import Job
 
 QUIET = {"verbosity": -1, "num_threads": 1}
@@ -26,27 +28,29 @@ LEAST_CHANCE = 1e-15
 class TriedPlan:
     plan: Plan  # with the best number of rounds
     scores: np.ndarray  # the log chances of each trial row, out of fold
-    gains: np.ndarray  # of each Features column
+    gains: np.ndarray  # (folds, Features columns): the training loss that each removed
 
 
-def grow(training: Training, plan: Plan, most_rows: int, seed: int, job: Job) -> Forest:
-    """Blocks for as long as a LightGBM call takes, so call it in the background."""
+def grow(training: Training, plan: Plan, most_rows: int, seed: int, job: Job) -> tuple[Forest, int]:
+    """Also gives the number of rows it learned from. LightGBM cannot be interrupted, so call it in the background."""
     weights = None
     if len(training) > most_rows:
         kept, weights = thinned(training.labels, most_rows, seed)
         training, weights = training.take(kept), weights / weights.mean()
     parameters = _parameters(training, plan, seed)
     columns = _useful_columns(training)
-    booster = _lightgbm().Booster(parameters, _dataset(training, columns, parameters, weights))
+    booster = _lightgbm().Booster(parameters, _dataset(training, columns, parameters, weight=weights))
     for _ in range(plan.rounds):
         job.check()
         booster.update()
-    return Forest.from_text(booster.model_to_string(), columns, _typical(training, columns), len(training.classes))
+    text = booster.model_to_string()
+    return Forest.from_text(text, columns, _typical(training, columns), len(training.classes)), len(training)
 
 
 def try_plan(trial: Trial, plan: Plan, seed: int, job: Job, status: str) -> TriedPlan:
     """Grow on every fold in step, until the loss out of fold stops falling."""
-    folds = in_background(lambda: _Folds(trial, plan, seed), job)
+    in_background(_lightgbm, job)
+    folds = side_by_side(lambda fold: _Fold(trial, fold, plan, seed), trial.folds, job)
     fair = trial.fair_rows()
     best_loss, best_rounds, best_scores = np.inf, 0, np.empty(0)
     rounds = 0
@@ -54,51 +58,55 @@ def try_plan(trial: Trial, plan: Plan, seed: int, job: Job, status: str) -> Trie
         job.report(status)
         step = min(ROUNDS_A_LOOK, plan.rounds - rounds)
         rounds += step
-        scores = folds.advance(step, job)
+        scores = np.empty((len(trial), len(trial.training.classes)))
+        side_by_side(methodcaller("advance", step, scores, job), folds, job)
         loss = -scores[fair, trial.training.labels[fair]].sum() / max(len(fair), 1)
-        if loss < best_loss * (1 - 2e-4) - 1e-5:
+        if loss < best_loss * (1 - 4e-4) - 1e-5:
             best_loss, best_rounds, best_scores = loss, rounds, scores
         if job.finishing_early or rounds - best_rounds >= max(2 * ROUNDS_A_LOOK, best_rounds // 5):
             break
-    gains = np.zeros(len(trial.training.features.levels))
-    gains[folds.columns] = sum(booster.feature_importance("gain", best_rounds) for booster in folds.boosters)
-    return TriedPlan(replace(plan, rounds=best_rounds), best_scores, gains)
+    return TriedPlan(replace(plan, rounds=best_rounds), best_scores, np.array([f.gains(best_rounds) for f in folds]))
 
 
-class _Folds:
-    def __init__(self, trial: Trial, plan: Plan, seed: int) -> None:
-        self.trial = trial
-        self.columns = _useful_columns(trial.training)
-        parameters = _parameters(trial.training, plan, seed)
-        whole = _dataset(trial.training, self.columns, parameters, None)
-        self.boosters = []
-        for fold, (learn, answer) in enumerate(trial.splits()):
-            booster = _lightgbm().Booster(parameters | {"seed": parameters["seed"] + fold}, whole.subset(learn))
-            self.boosters.append(booster.add_valid(whole.subset(answer), "fold"))
+class _Fold:
+    """Trees that choose even their columns and bins without the rows that they answer."""
 
-    def advance(self, rounds: int, job: Job) -> np.ndarray:
-        """Add some rounds to every fold, and give the log chances out of fold."""
-        chances = np.empty((len(self.trial), len(self.trial.training.classes)))
+    def __init__(self, trial: Trial, fold: int, plan: Plan, seed: int) -> None:
+        learn, self._asked = trial.split(fold)
+        training = trial.training.take(learn)
+        self._columns, self._width = _useful_columns(training), len(training.features.levels)
+        parameters = _parameters(training, plan, seed + fold)
+        learned = _dataset(training, self._columns, parameters)
+        asked = _dataset(trial.training.take(self._asked), self._columns, parameters, reference=learned)
+        self._booster = _lightgbm().Booster(parameters, learned).add_valid(asked, "fold")
 
-        def advance_fold(fold: int) -> None:
-            def keep(found: np.ndarray, _: Any) -> list[Any]:
-                chances[self.trial.fold == fold] = found if found.ndim == 2 else np.column_stack([1 - found, found])
-                return []
+    def advance(self, rounds: int, scores: np.ndarray, job: Job) -> None:
+        """Add some rounds, and put the log chances of its rows in their places in `scores`."""
 
-            _lightgbm().Dataset(np.zeros((1, 1)), params=QUIET).construct()  # each thread has its own log level
-            for _ in range(rounds):
-                job.check()
-                self.boosters[fold].update()
-            self.boosters[fold].eval_valid(keep)
+        def keep(found: np.ndarray, _: Any) -> list[Any]:
+            chances = found if found.ndim == 2 else np.column_stack([1 - found, found])
+            scores[self._asked] = np.log(np.maximum(chances, LEAST_CHANCE))
+            return []
 
-        side_by_side(advance_fold, range(len(self.boosters)), job)
-        return np.log(np.maximum(chances, LEAST_CHANCE))
+        _lightgbm().Dataset(np.zeros((1, 1)), params=QUIET).construct()  # each thread has its own log level
+        for _ in range(rounds):
+            job.check()
+            self._booster.update()
+        self._booster.eval_valid(keep)
+
+    def gains(self, rounds: int) -> np.ndarray:
+        return np.bincount(self._columns, self._booster.feature_importance("gain", rounds), self._width)
 
 
 def _lightgbm() -> Any:
     """Imported late, as it takes a second."""
-    import lightgbm
-
+    try:
+        import lightgbm
+    except OSError as error:
+        raise SurecutError(
+            "Boosted trees, which Auto also uses, need the OpenMP library. Install libgomp1 (Debian, Ubuntu), "
+            f"libgomp (Fedora) or libomp (macOS, with Homebrew), or choose another algorithm. The system said: {error}"
+        ) from error
     return lightgbm
 
 
@@ -122,7 +130,7 @@ def _parameters(training: Training, plan: Plan, seed: int) -> dict[str, Any]:
         # Without these two, one row of a rare class can throw a leaf's value off by thousands.
         "lambda_l2": 0.3,
         "max_delta_step": 4,
-        "max_bin": 255 if width <= 50 else 63,
+        "max_bin": plan.bins,
         "bin_construct_sample_cnt": int(np.clip(SAMPLE_CELLS // width, 10_000, 200_000)),
         "feature_pre_filter": False,
         "force_col_wise": True,
@@ -131,7 +139,7 @@ def _parameters(training: Training, plan: Plan, seed: int) -> dict[str, Any]:
     }
 
 
-def _dataset(training: Training, columns: np.ndarray, parameters: dict[str, Any], weights: np.ndarray | None) -> Any:
+def _dataset(training: Training, columns: np.ndarray, parameters: dict[str, Any], **more: Any) -> Any:
     features = training.features
     values = features.values()
     if features.is_sparse:
@@ -139,9 +147,7 @@ def _dataset(training: Training, columns: np.ndarray, parameters: dict[str, Any]
 
         values = csr_matrix(values[:, columns])
     categories = np.flatnonzero(features.levels[columns]).tolist()
-    data = _lightgbm().Dataset(
-        values, training.labels, weight=weights, categorical_feature=categories, params=parameters
-    )
+    data = _lightgbm().Dataset(values, training.labels, categorical_feature=categories, params=parameters, **more)
     return data.construct()
 
 

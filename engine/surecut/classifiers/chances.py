@@ -6,17 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surecut.classifiers.base import Predictions, Training
+from surecut.classifiers.trial import encoded_cells_a_row
 from surecut.data.features import Features
 from surecut.state import Damaged, State, checked_array
 
 CONFIDENCE = "chance"
-BLOCK_SCORES = 1 << 19
+BLOCK_ROWS, BLOCK_SCORES, BLOCK_CELLS = 1 << 15, 1 << 19, 1 << 22
 
 
 def log_chances(scores: np.ndarray) -> np.ndarray:
     """The log of the softmax of each row."""
     shifted = scores - scores.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def blocks_of(features: Features, class_count: int) -> list[slice]:
+    """The rows to answer at a time, so that memory does not grow with rows times classes, or times columns."""
+    cells = 1 if features.is_sparse else int(encoded_cells_a_row(features))
+    size = max(1, min(BLOCK_ROWS, BLOCK_SCORES // class_count, BLOCK_CELLS // cells))
+    return [slice(start, start + size) for start in range(0, len(features), size)]
 
 
 @dataclass(frozen=True)
@@ -51,11 +59,8 @@ class SeenClasses:
         return Predictions(self.positions[logs.argmax(axis=1)], {CONFIDENCE: np.exp(logs.max(axis=1))})
 
     def predict(self, features: Features, logs_of: Callable[[Features], np.ndarray]) -> Predictions:
-        """A block at a time, so that memory does not grow with rows times classes."""
         labels, chances = np.empty(len(features), np.int32), np.empty(len(features))
-        block = max(1, BLOCK_SCORES // max(len(self), 16))
-        for start in range(0, len(features), block):
-            part = slice(start, start + block)
+        for part in blocks_of(features, len(self)):
             answers = self.answers(logs_of(features.take(part)))
             labels[part], chances[part] = answers.labels, answers.confidences[CONFIDENCE]
         return Predictions(labels, {CONFIDENCE: chances})

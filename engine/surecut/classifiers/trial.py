@@ -1,25 +1,36 @@
 """The training rows on which a classifier tries out its choices, and their folds."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from surecut.classifiers.base import Training
+from surecut.data.encoding import MOST_LEVELS
+from surecut.data.features import Features
 
 MOST_ROWS = 40_000
 MOST_CELLS = 8_000_000
 MOST_SCORES = 600_000  # rows times classes
 ENOUGH_ROWS = 6_000  # wide tables and those with many classes still get this many
-SMALL_TABLE = 1_000  # gets more folds, as each row counts and folds are cheap
+SMALL_TABLE, LARGE_TABLE = 1_000, 6_000  # the fewer the rows, the more each counts, and the cheaper a fold is
 
 
-def cells_a_row(training: Training) -> float:
+def cells_a_row(features: Features) -> float:
     """How many values a row stores, on average."""
-    matrix = training.features.matrix
-    if not training.features.is_sparse:
-        return matrix.shape[1]
-    return max(1.0, float(np.diff(matrix.indptr)[training.features.rows].mean()))
+    if not features.is_sparse:
+        return len(features.levels)
+    return max(1.0, float(np.diff(features.matrix.indptr)[features.rows].mean()))
+
+
+def encoded_cells_a_row(features: Features) -> float:
+    """About how many it stores once each category has become several columns."""
+    return cells_a_row(features) if features.is_sparse else int(np.clip(features.levels, 1, MOST_LEVELS).sum())
+
+
+def sample_of(training: Training, most: int, seed: int) -> Training:
+    if len(training) <= most:
+        return training
+    return training.take(np.sort(np.random.default_rng(seed).choice(len(training), most, replace=False)))
 
 
 @dataclass(frozen=True)
@@ -30,13 +41,10 @@ class Trial:
 
     @classmethod
     def of(cls, training: Training, seed: int) -> "Trial":
-        random = np.random.default_rng(seed)
-        room = min(MOST_CELLS / cells_a_row(training), MOST_SCORES / len(training.classes))
-        most = int(np.clip(room, ENOUGH_ROWS, MOST_ROWS))
-        is_sample = len(training) > most
-        if is_sample:
-            training = training.take(np.sort(random.choice(len(training), most, replace=False)))
-        return cls(training, _deal(training, 6 if len(training) < SMALL_TABLE else 4, random), is_sample)
+        room = min(MOST_CELLS / encoded_cells_a_row(training.features), MOST_SCORES / len(training.classes))
+        rows = sample_of(training, int(np.clip(room, ENOUGH_ROWS, MOST_ROWS)), seed)
+        folds = 5 if len(rows) < SMALL_TABLE else 4 if len(rows) < LARGE_TABLE else 3
+        return cls(rows, _deal(rows, folds, np.random.default_rng([seed, 1])), len(rows) < len(training))
 
     def __len__(self) -> int:
         return len(self.fold)
@@ -49,10 +57,13 @@ class Trial:
     def can_split(self) -> bool:
         return self.fold_count > 1 and len(self.training.classes) > 1
 
-    def splits(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The rows to learn from and the rows to answer, for each fold."""
-        for fold in range(self.fold_count):
-            yield np.flatnonzero(self.fold != fold), np.flatnonzero(self.fold == fold)
+    @property
+    def folds(self) -> range:
+        return range(self.fold_count)
+
+    def split(self, fold: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to learn from and the rows to answer."""
+        return np.flatnonzero(self.fold != fold), np.flatnonzero(self.fold == fold)
 
     def fair_rows(self) -> np.ndarray:
         """The rows whose class is also in another fold. No model could get the others right."""

@@ -1,13 +1,16 @@
-import copy
-
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import log_softmax, softmax
+from sklearn.linear_model import Ridge
 
 from surecut.aurc import aurc
 from surecut.classifiers import trial
+from surecut.classifiers.auto import neighbours
 from surecut.classifiers.auto.blend import Blend, best_blend
 from surecut.classifiers.auto.choices import NeighbourChoice
+from surecut.classifiers.auto.linear import ridge
+from surecut.classifiers.auto.space import Space
 from surecut.classifiers.catalog import DEFAULT_ALGORITHM, find_algorithm
 from surecut.errors import SurecutError
 from surecut.jobs import Job
@@ -64,13 +67,13 @@ def test_its_chances_are_about_right_on_new_rows(tuned):
 def test_the_evidence_is_the_nearest_rows_and_the_voters_shares(tuned):
     classifier, _, train, test = tuned
     state = classifier.state()["voters"]["neighbours"]
-    factors = state["space"]["weights"] / train.features.values().std(axis=0)
-    scaling_is_standard = "standard" in classifier.describe()
-    factors = factors if scaling_is_standard else state["space"]["weights"] * state["space"]["encoder"]["factors"]
+    space = Space.restore(state["space"], train.features.levels)
+    learned = space.transform(train.features, Job())
     asked = test.features.take(slice(20))
-    for row, evidence in zip(asked.values(), classifier.explain(asked, Job()), strict=True):
-        distances = np.linalg.norm((train.features.values() - row) * factors, axis=1)
-        np.testing.assert_array_equal(evidence.rows, np.argsort(distances)[: state["k"]])
+    for row, evidence in zip(space.transform(asked, Job()), classifier.explain(asked, Job()), strict=True):
+        distances = np.linalg.norm(learned - row, axis=1)
+        np.testing.assert_array_equal(evidence.rows, np.argsort(distances)[: len(evidence.rows)])
+        assert evidence.weights[: state["k"]].sum() > 0.5
         np.testing.assert_allclose(evidence.distances, distances[evidence.rows])
         assert evidence.weights.sum() == pytest.approx(1)
         assert sum(evidence.voters.values()) == pytest.approx(1)
@@ -110,8 +113,8 @@ def test_a_large_table_is_tuned_on_a_sample_and_fitted_whole(monkeypatch):
 
 def test_hundreds_of_classes():
     random = np.random.default_rng(0)
-    labels = np.tile(np.arange(700), 8)
-    train, test = halves(training_of(random.normal(size=(700, 12))[labels] + random.normal(0, 0.1, (5600, 12)), labels))
+    labels = np.tile(np.arange(400), 4)
+    train, test = halves(training_of(random.normal(size=(400, 30))[labels] + random.normal(0, 0.1, (1600, 30)), labels))
     classifier = AUTO.create()
     classifier.fit(train, Job())
     assert (classifier.predict(test.features, Job()).labels == test.labels).mean() > 0.99
@@ -141,29 +144,67 @@ def test_the_blend_finds_the_true_weights_and_drops_a_useless_voter():
     np.testing.assert_allclose(blend.logs(signals, log_prior), expected, atol=1e-12)
 
 
+def test_ridge_agrees_with_scikit_learn():
+    random = np.random.default_rng(0)
+    rows, targets = random.normal(1, 1, (80, 12)), random.random((80, 3)) < 0.3
+    expected = Ridge(alpha=7).fit(rows, targets)
+    coefficients, intercepts = ridge(sparse.csr_array(rows), targets, 7, Job())
+    np.testing.assert_allclose(coefficients, expected.coef_.T, atol=1e-8)
+    np.testing.assert_allclose(intercepts, expected.intercept_, atol=1e-8)
+
+
+def test_no_candidate_finds_a_pattern_in_many_columns_of_noise():
+    random = np.random.default_rng(0)
+    training = training_of(random.normal(size=(100, 300)), np.arange(100) % 2)
+    assert max(each.correct.mean() for each in AUTO.create().fit_in_steps(training, Job())) < 0.66
+
+
+def test_a_voter_that_learned_from_a_sample_says_so(monkeypatch):
+    monkeypatch.setattr(neighbours, "MOST_ROWS", 50)
+    classifier = AUTO.create()
+    classifier.fit(rings(80), Job())
+    assert "the nearest neighbours learned from 50 rows" in classifier.describe()
+
+
 def leaves_of(state, path=()):
     for name, value in state.items():
         yield from leaves_of(value, (*path, name)) if isinstance(value, dict) else [(*path, name)]
 
 
-@pytest.mark.parametrize("table", [mixed(300, 3), words(120, width=300)], ids=["dense", "sparse"])
-def test_damage_to_any_part_is_refused_or_harmless(table):
+DAMAGES = {
+    "missing": lambda _: None,
+    "short": lambda x: x[:-1],
+    "empty": lambda x: x[:0],
+    "backwards": lambda x: x[::-1],
+    "zero": lambda x: x * 0,
+    "negative": lambda x: x * 0 - 1,
+    "largest": lambda x: np.full_like(x, (np.finfo if x.dtype.kind == "f" else np.iinfo)(x.dtype).max),
+    "extremes": lambda x: np.resize([1e308, -1e308], x.shape),
+}
+
+
+@pytest.mark.parametrize("table", [mixed(150, 3), words(90, width=300)], ids=["dense", "sparse"])
+def test_damage_to_any_part_is_refused_or_harmless(table, monkeypatch):
+    monkeypatch.setattr("surecut.classifiers.auto.blend.LEAST_SHARE", 0)
     classifier = AUTO.create()
     classifier.fit(table, Job())
-    whole, asked, refused = classifier.state(), table.features.take(slice(5)), 0
-    damages = [lambda _: None, lambda x: x[:-1], lambda x: x * 0 - 1, lambda x: x * 0 + 2**30, lambda x: x[::-1]]
+    whole, asked, refused = classifier.state(), table.features.take(slice(2)), 0
+    assert len(whole["voters"]) >= 3
     for *parents, name in leaves_of(whole):
-        for damage in damages:
-            part = state = copy.deepcopy(whole)
+        for how, damage in DAMAGES.items():
+            part = state = dict(whole)
             for parent in parents:
-                part = part[parent]
-            part[name] = damage(part[name]) if isinstance(part[name], np.ndarray) else -1
+                part[parent] = part = dict(part[parent])
+            part[name] = damage(part[name]) if isinstance(part[name], np.ndarray) else damage(np.ones(2))
             restored = AUTO.create()
             try:
                 restored.restore(state, table.features.levels, table.classes, len(table))
+                chances = restored.predict(asked, Job()).confidences["chance"]
             except SurecutError:
                 refused += 1
                 continue
-            assert np.isfinite(restored.predict(asked, Job()).confidences["chance"]).all()
-            assert all(0 <= each.rows.min() <= each.rows.max() < len(table) for each in restored.explain(asked, Job()))
+            assert np.isfinite(chances).all(), (parents, name, how)
+            for evidence in restored.explain(asked, Job()):
+                assert 0 <= evidence.rows.min() <= evidence.rows.max() < len(table)
+                assert np.isfinite([*evidence.weights, *evidence.voters.values()]).all(), (parents, name, how)
     assert refused > 50

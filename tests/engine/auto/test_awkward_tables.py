@@ -1,10 +1,12 @@
 """What Auto and the boosted trees must both cope with."""
 
+import sys
+
 import numpy as np
 import pytest
 
 from surecut.classifiers.catalog import find_algorithm
-from surecut.errors import Cancelled
+from surecut.errors import Cancelled, SurecutError
 from surecut.jobs import Job
 from tests.engine.auto.tables import halves, mixed, training_of, words
 
@@ -28,7 +30,7 @@ def fit_and_reload(algorithm, training, features):
     return answers
 
 
-@pytest.mark.parametrize("table", [mixed(1600), mixed(1600, 3), words(400)], ids=["two", "three", "sparse"])
+@pytest.mark.parametrize("table", [mixed(1000), mixed(1000, 3), words(400)], ids=["two", "three", "sparse"])
 def test_it_learns_and_prints_nothing(algorithm, table, capfd):
     train, test = halves(table)
     assert (fit_and_reload(algorithm, train, test.features).labels == test.labels).mean() > 0.9
@@ -78,6 +80,19 @@ def test_a_seed_repeats_exactly_on_any_number_of_threads(algorithm, monkeypatch)
     np.testing.assert_array_equal(*chances)
     alone = classifier.predict(test.features.take(slice(7, 8)), Job())
     assert alone.confidences["chance"][0] == chances[0][7]
+
+
+def test_wild_values_in_new_rows_still_get_an_answer(algorithm):
+    wild = training_of(np.array([[1e308, -1, -1e308, 0, 0], [np.nan] * 5]), [0, 0], [0, 40, 0, 0, 0])
+    fit_and_reload(algorithm, mixed(60), wild.features)
+
+
+def test_a_missing_openmp_library_is_named(algorithm, monkeypatch, tmp_path):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('cannot open shared object file')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    with pytest.raises(SurecutError, match="libgomp1"):
+        algorithm.create().fit(mixed(60), Job())
 
 
 def test_cancel_stops_a_fit(algorithm):

@@ -84,10 +84,10 @@ def test_a_damaged_tree_is_refused(part, place, value):
 
 def test_folds_keep_groups_whole_and_spread_each_class():
     groups = np.arange(600, dtype=np.int32) // 5
-    labels = groups < 12
+    labels = groups < 10
     trial = Trial.of(training_of(np.zeros((600, 1)), labels, groups=groups), 0)
     assert (trial.fold.reshape(-1, 5) == trial.fold[::5, None]).all()
-    assert np.bincount(trial.fold[labels]).tolist() == [10] * 6
+    assert np.bincount(trial.fold[labels]).tolist() == [10] * 5
 
 
 def test_thinning_keeps_rare_classes_whole_and_the_class_totals_true():

@@ -1,6 +1,7 @@
 """What Auto chose, and how it says so."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -24,6 +25,7 @@ VOTERS: dict[str, type[Voter]] = {
     LINEAR: Linear,
 }
 BLEND = "blend"
+WEIGHTINGS = {"mild": 0.25, "strong": 0.5}  # powers of each column's use to the trees
 TITLES = {
     NEIGHBOURS: "Nearest neighbours",
     TREES: "Boosted trees",
@@ -42,14 +44,23 @@ def log_prior_of(training: Training) -> np.ndarray:
 class NeighbourChoice:
     scaling: str
     weighting: str = ""
-    weights: np.ndarray | None = None
+    gains: np.ndarray | None = None  # (folds, columns): each column's use to the trees that did not see each fold
     k: int = 1
 
-    def space(self, training: Training, job: Job) -> Space:
-        return Space.fit(training.features, self.scaling, self.weights, job)
+    def for_fold(self, fold: int) -> "NeighbourChoice":
+        """Weights that had seen a fold's labels would flatter the neighbours there."""
+        return self if self.gains is None else replace(self, gains=self.gains[fold : fold + 1])
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        if self.gains is None or not self.gains.any():
+            return None
+        gains = self.gains.sum(axis=0)
+        return (gains / gains.max()) ** WEIGHTINGS[self.weighting]
 
     def fit(self, training: Training, job: Job, *, seed: int) -> Neighbours:
-        return Neighbours.fit(training, job, space=self.space(training, job), k=self.k, seed=seed)
+        fit_space = partial(Space.fit, scaling=self.scaling, weights=self.weights, job=job)
+        return Neighbours.fit(training, job, fit_space=fit_space, k=self.k, seed=seed)
 
     def words(self) -> str:
         weights = f", {self.weighting} column weights" if self.weighting else ""

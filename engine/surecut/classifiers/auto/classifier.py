@@ -1,6 +1,7 @@
 """Auto as a classifier: it tunes, fits the chosen voters on all its rows, and blends their answers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Self, cast
 
@@ -19,6 +20,8 @@ from surecut.classifiers.chances import SeenClasses
 from surecut.data.features import Features
 from surecut.jobs import Job
 from surecut.state import Damaged, State, checked, checked_array
+
+DID_NOT_VOTE = "These similar rows did not vote: other models did better."
 
 
 class Auto(Classifier):
@@ -51,6 +54,11 @@ class Auto(Classifier):
         self._voters = dict(zip(recipes, voters, strict=True))
         self._choices, self._names = choices, training.features.names
         self._blend, self._log_prior, self._words = choices.blend, log_prior_of(training), choices.words()
+        self._words += "".join(
+            f" To save time and memory, the {TITLES[name].lower()} learned from {voter.learned_rows:,} rows."
+            for name, voter in self._voters.items()
+            if 0 < voter.learned_rows < len(training)
+        )
 
     def _signals(self, features: Features, job: Job) -> dict[str, np.ndarray]:
         return {name: self._voters[name].signals(features, job) for name in self._blend.weights}
@@ -59,17 +67,15 @@ class Auto(Classifier):
         return self._classes.predict(features, lambda part: self._blend.logs(self._signals(part, job), self._log_prior))
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
-        rows, distances, weights = cast(Neighbours, self._voters[NEIGHBOURS]).voting_rows(features, job)
+        nearby = cast(Neighbours, self._voters[NEIGHBOURS]).evidence(features, job)
         shares, trees = self._shares_of_lead(features, job), self._trees()
-        remark = (
-            "" if NEIGHBOURS in self._blend.weights else "These similar rows did not vote: other models did better."
-        )
+        remark = "" if NEIGHBOURS in self._blend.weights else DID_NOT_VOTE
         evidence = []
-        for row in range(len(features)):
+        for row, near in enumerate(nearby):
             job.check()
             voters = {TITLES[name]: float(share) for name, share in zip(self._blend.weights, shares[row], strict=True)}
             telling = telling_sentence(trees.forest, features.take(slice(row, row + 1))) if trees else ""
-            evidence.append(Evidence(rows[row], distances[row], weights[row], voters, f"{remark} {telling}".strip()))
+            evidence.append(replace(near, voters=voters, note=" ".join(filter(None, (remark, near.note, telling)))))
         return evidence
 
     def _shares_of_lead(self, features: Features, job: Job) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from surecut.classifiers.auto.voter import Voter
 from surecut.classifiers.base import Training
 from surecut.classifiers.catalog import find_algorithm
-from surecut.data.encoding import MOST_LEVELS
+from surecut.classifiers.trial import encoded_cells_a_row
 from surecut.data.features import Features
 from surecut.jobs import Job
 from surecut.state import State
@@ -25,8 +25,7 @@ class Margins(Voter):
 
     @staticmethod
     def suits(training: Training) -> bool:
-        levels = training.features.levels
-        pair_cells = len(training) ** 2 * int(np.clip(levels, 1, MOST_LEVELS).sum())
+        pair_cells = len(training) ** 2 * encoded_cells_a_row(training.features)
         small = len(training) <= MOST_ROWS and len(training.classes) <= MOST_CLASSES and pair_cells <= MOST_PAIR_CELLS
         return small and not training.features.is_sparse
 

@@ -4,6 +4,7 @@ Copies of a training row count as one neighbour with all their votes, so a row w
 the other classes around it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,7 +13,8 @@ import numpy as np
 
 from surecut.classifiers.auto.space import Space
 from surecut.classifiers.auto.voter import Voter
-from surecut.classifiers.base import Training
+from surecut.classifiers.base import Evidence, Training
+from surecut.classifiers.trial import encoded_cells_a_row
 from surecut.data.features import Features, Matrix
 from surecut.jobs import Job
 from surecut.kernels.arrays import frozen
@@ -23,7 +25,7 @@ from surecut.search.sparse_rows import restore_rows, rows_state
 from surecut.state import Damaged, State, checked, checked_array
 
 KS = (1, 3, 7, 15, 31, 63, 127)
-MOST_ROWS, MOST_CELLS = 200_000, 24_000_000  # past these, a sample of the rows is kept
+MOST_ROWS, MOST_CELLS, MOST_SPARSE_CELLS = 200_000, 24_000_000, 4_000_000  # past these, a sample of the rows is kept
 SOFTENING = 0.05  # of the farthest distance, added to each one, so that an exact match does not silence the rest
 WIDE_VOTES = 0.9  # the wider neighbourhood's say, in neighbours: enough to rank unanimous votes
 
@@ -44,17 +46,22 @@ class Neighbourhoods:
 
     def softened(self, k: int) -> np.ndarray:
         """The distances within the reach of k, as shares of the farthest."""
-        near = self.distances[:, : reach_of(k)]
+        near = np.minimum(self.distances[:, : reach_of(k)], 1e300)
         return near / np.maximum(near[:, -1:], 1e-300) + SOFTENING
 
-    def weights(self, k: int) -> np.ndarray:
-        return self.copies[:, : reach_of(k)] / self.softened(k)
+    def says(self, k: int) -> np.ndarray:
+        """The k nearest share k votes, and all within reach share a little less than one more."""
+        weights = self.copies[:, : reach_of(k)] / self.softened(k)
+        reach, nearest = weights.shape[1], weights[:, :k]
+        says = weights * (WIDE_VOTES * reach / (reach + 1) / weights.sum(axis=1, keepdims=True))
+        says[:, :k] += nearest * (k / nearest.sum(axis=1, keepdims=True))
+        return says
 
     def chances(self, k: int) -> np.ndarray:
-        weights = self.weights(k)
-        reach = weights.shape[1]
-        wide = (self._shares(weights) * reach + self.class_shares) / (reach + 1)
-        return (self._shares(weights[:, :k]) * k + wide * WIDE_VOTES) / (k + WIDE_VOTES)
+        says = self.says(k)
+        shape = len(says), len(self.class_shares)
+        votes = np.bincount(self._cells(says.shape[1]), says.ravel(), shape[0] * shape[1]).reshape(shape)
+        return (votes + self.class_shares * WIDE_VOTES / (says.shape[1] + 1)) / (k + WIDE_VOTES)
 
     def signals(self, k: int) -> np.ndarray:
         softened = self.softened(k)
@@ -66,11 +73,6 @@ class Neighbourhoods:
         """Each neighbour's place in a flat table of queries by classes."""
         return (np.arange(len(self.labels))[:, None] * len(self.class_shares) + self.labels[:, :neighbours]).ravel()
 
-    def _shares(self, weights: np.ndarray) -> np.ndarray:
-        shape = len(weights), len(self.class_shares)
-        votes = np.bincount(self._cells(weights.shape[1]), weights.ravel(), shape[0] * shape[1]).reshape(shape)
-        return votes / votes.sum(axis=1, keepdims=True)
-
 
 @dataclass
 class Neighbours(Voter):
@@ -81,26 +83,26 @@ class Neighbours(Voter):
     labels: np.ndarray
     copies: np.ndarray  # int32
     class_count: int
+    learned_rows: int = 0
     _index: NeighbourIndex | None = None  # built for the first search
 
     usual_weights = (1.0, 0.0)
 
     @classmethod
-    def fit(cls, training: Training, job: Job, *, space: Space, k: int, seed: int) -> Self:
-        most = MOST_ROWS if training.features.is_sparse else min(MOST_ROWS, MOST_CELLS // len(space.weights))
+    def fit(cls, training: Training, job: Job, *, fit_space: Callable[[Features], Space], k: int, seed: int) -> Self:
+        is_sparse = training.features.is_sparse
+        room = (MOST_SPARSE_CELLS if is_sparse else MOST_CELLS) / encoded_cells_a_row(training.features)
+        count = int(np.clip(room, 1, min(MOST_ROWS, len(training))))
         # In random order, as a tie for the last place goes to the earlier row and tables are often sorted by class.
-        positions = np.random.default_rng(seed).choice(len(training), min(most, len(training)), replace=False)
-        rows = space.transform(training.features.take(positions), job)
-        copies = np.ones(len(positions), np.int32)
-        if not training.features.is_sparse:
-            merged = merge_duplicates(frozen(rows), frozen(training.labels[positions], np.int32), job)
-            if len(merged.distinct) < len(positions):
-                rows, positions, copies = (
-                    rows[merged.distinct],
-                    positions[merged.distinct],
-                    merged.counts[merged.distinct],
-                )
-        return cls(space, k, rows, positions, training.labels[positions], copies, len(training.classes))
+        positions = np.random.default_rng(seed).choice(len(training), count, replace=False)
+        kept = training.take(positions)
+        space = fit_space(kept.features)
+        rows, copies = space.transform(kept.features, job), np.ones(count, np.int32)
+        if not is_sparse:
+            merged = merge_duplicates(frozen(rows), frozen(kept.labels, np.int32), job)
+            if len(merged.distinct) < count:
+                rows, positions, copies = (each[merged.distinct] for each in (rows, positions, merged.counts))
+        return cls(space, k, rows, positions, training.labels[positions], copies, len(training.classes), count)
 
     def search(self, features: Features, reach: int, job: Job) -> tuple[np.ndarray, np.ndarray]:
         self._index = self._index or NeighbourIndex(self.rows, job=job)
@@ -124,12 +126,15 @@ class Neighbours(Voter):
         for_chunks(work, len(features), job, 512)
         return signals
 
-    def voting_rows(self, features: Features, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each row, its k neighbours' places in the Training, their distances and their shares of the vote."""
+    def evidence(self, features: Features, job: Job) -> list[Evidence]:
+        """Every row within reach, with its true share of the vote."""
         nearest, distances = self.search(features, reach_of(self.k), job)
-        weights = self.neighbourhoods(nearest, distances).weights(self.k)[:, : self.k]
-        shares = weights / weights.sum(axis=1, keepdims=True)
-        return self.positions[nearest[:, : self.k]], distances[:, : self.k], shares
+        says = self.neighbourhoods(nearest, distances).says(self.k)
+        evidence = []
+        for rows, apart, say in zip(nearest, distances, says, strict=True):
+            note = "Identical rows are listed once, with all their votes." if self.copies[rows].max() > 1 else ""
+            evidence.append(Evidence(self.positions[rows], apart, say / say.sum(), note=note))
+        return evidence
 
     def state(self) -> State:
         arrays = {"positions": self.positions, "labels": self.labels, "copies": self.copies}

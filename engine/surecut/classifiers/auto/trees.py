@@ -18,10 +18,11 @@ from surecut.state import State
 @dataclass(frozen=True)
 class Trees(Voter):
     forest: Forest
+    learned_rows: int = 0
 
     @classmethod
     def fit(cls, training: Training, job: Job, *, plan: Plan, seed: int) -> Self:
-        return cls(grow(training, plan, plan.affordable_rows(training), seed, job))
+        return cls(*grow(training, plan, plan.affordable_rows(training), seed, job))
 
     @staticmethod
     def signals_from(scores: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Auto's search. Every choice is made from answers out of fold, on the training rows alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,6 +17,7 @@ from surecut.classifiers.auto.choices import (
     TITLES,
     TREES,
     VOTERS,
+    WEIGHTINGS,
     Choices,
     NeighbourChoice,
     log_prior_of,
@@ -31,11 +32,11 @@ from surecut.classifiers.background import in_background, side_by_side
 from surecut.classifiers.base import Candidate, Training
 from surecut.classifiers.boosted_growing import try_plan
 from surecut.classifiers.boosted_plan import TRIAL_SECONDS, Plan
+from surecut.classifiers.chances import blocks_of
 from surecut.classifiers.trial import Trial
 from surecut.jobs import Job
 
 PROBE_ROWS = 6_000  # answered for each way of measuring distance
-WEIGHTINGS = {"mild": 0.25, "strong": 0.5}  # powers of each column's use to the trees
 ROUNDS_FOR_RANDOM_CUTS = 150  # they learn slowly, and are no help when fewer rounds can be afforded
 STEPS = 10  # about how many candidates there are, for the progress bar
 
@@ -74,7 +75,7 @@ class Tuning:
             if self._job.finishing_early:
                 finished = False
                 break
-        self._try_voter(NEIGHBOURS, partial(self._neighbours.fit, seed=self._seed))
+        self._try_voter(NEIGHBOURS, lambda fold: partial(self._neighbours.for_fold(fold).fit, seed=self._seed))
         yield self._blend(finished)
 
     def _search(self) -> Iterator[Candidate]:
@@ -82,16 +83,15 @@ class Tuning:
         for scaling in self._scalings:
             yield self._try_neighbours(NeighbourChoice(scaling))
         if Linear.suits(self._training):
-            yield self._try_voter(LINEAR, Linear.fit)
+            yield self._try_voter(LINEAR, lambda _: partial(Linear.fit, seed=self._seed))
         plan = Plan.for_trial(self.trial)
         if plan.trial_seconds(self.trial) <= 2 * TRIAL_SECONDS:
             yield self._try_trees(TREES, plan)
         if self._gains is not None and self._gains.any() and not self._training.features.is_sparse:
-            for weighting, power in WEIGHTINGS.items():
-                weights = (self._gains / self._gains.max()) ** power
-                yield self._try_neighbours(NeighbourChoice(self._neighbours.scaling, weighting, weights))
+            for weighting in WEIGHTINGS:
+                yield self._try_neighbours(NeighbourChoice(self._neighbours.scaling, weighting, self._gains))
         if Margins.suits(self._training):
-            yield self._try_voter(SVM, Margins.fit)
+            yield self._try_voter(SVM, lambda _: Margins.fit)
         plan = Plan.for_trial(self.trial, random_cuts=True)
         if plan.rounds >= ROUNDS_FOR_RANDOM_CUTS:
             yield self._try_trees(RANDOM_TREES, plan)
@@ -104,21 +104,22 @@ class Tuning:
 
     def _try_neighbours(self, choice: NeighbourChoice) -> Candidate:
         """One search for each fold serves every k."""
-        self._announce(f"neighbours with {choice.scaling} scaling")
+        what = f"{choice.weighting} column weights" if choice.weighting else f"{choice.scaling} scaling"
+        self._announce(f"neighbours with {what}")
         training, job = self.trial.training, self._job
-        space = choice.space(training, job)
         ks = [k for k in KS if k == 1 or k <= len(training) / 4]
         stride = -(-len(training) // PROBE_ROWS)
 
-        def answer(split: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-            voter = Neighbours.fit(training.take(split[0]), job, space=space, k=ks[-1], seed=self._seed)
-            asked = training.take(split[1][::stride])
+        def answer(fold: int) -> tuple[np.ndarray, np.ndarray]:
+            learn, ask = self.trial.split(fold)
+            voter = choice.for_fold(fold).fit(training.take(learn), job, seed=self._seed)
+            asked = training.take(ask[::stride])
             found = voter.neighbourhoods(*voter.search(asked.features, KS[-1], job))
             chances = (found.chances(k) for k in ks)
             answers = [(each.max(axis=1), each.argmax(axis=1) == asked.labels) for each in chances]
             return np.array([top for top, _ in answers]), np.array([right for _, right in answers])
 
-        confidences, correct = map(np.hstack, zip(*side_by_side(answer, self.trial.splits(), job), strict=True))
+        confidences, correct = map(np.hstack, zip(*side_by_side(answer, self.trial.folds, job), strict=True))
         scores = [aurc(confidence, ~right) for confidence, right in zip(confidences, correct, strict=True)]
         best = int(np.argmin(scores))
         choice = replace(choice, k=ks[best])
@@ -133,17 +134,19 @@ class Tuning:
         recipe = partial(Trees.fit, plan=tried.plan.scaled_up(self.trial, self._training), seed=self._seed)
         return self._keep(name, recipe, Trees.signals_from(tried.scores))
 
-    def _try_voter(self, name: str, recipe: Recipe) -> Candidate:
+    def _try_voter(self, name: str, recipe_for_fold: Callable[[int], Recipe]) -> Candidate:
         self._announce(TITLES[name].lower())
         training, job = self.trial.training, self._job
         signals = np.empty((len(VOTERS[name].usual_weights), len(training), len(training.classes)))
 
-        def answer(split: tuple[np.ndarray, np.ndarray]) -> None:
-            learn, ask = split
-            signals[:, ask] = recipe(training.take(learn), job).signals(training.features.take(ask), job)
+        def answer(fold: int) -> None:
+            learn, ask = self.trial.split(fold)
+            voter = recipe_for_fold(fold)(training.take(learn), job)
+            for part in blocks_of(training.features.take(ask), len(training.classes)):
+                signals[:, ask[part]] = voter.signals(training.features.take(ask[part]), job)
 
-        side_by_side(answer, self.trial.splits(), job)
-        return self._keep(name, recipe, signals)
+        side_by_side(answer, self.trial.folds, job)
+        return self._keep(name, recipe_for_fold(0), signals)
 
     def _keep(self, name: str, recipe: Recipe, signals: np.ndarray) -> Candidate:
         usual = Blend({name: np.array(VOTERS[name].usual_weights)})

@@ -17,6 +17,7 @@ LEAST_SIGNAL = -14.0  # a chance of about one in a million: no voter can veto a 
 class Voter(ABC):
     # Its signals' weights when there are no rows to learn better ones from.
     usual_weights: ClassVar[tuple[float, ...]] = (1.0,)
+    learned_rows = 0  # set by the fit of a voter that may learn from a sample; not saved
 
     @abstractmethod
     def signals(self, features: Features, job: Job) -> np.ndarray:
