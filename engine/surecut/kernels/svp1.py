@@ -14,9 +14,11 @@ from surecut.kernels.lanes import (
     LANES,
     LEAF,
     at_most,
+    count_bits,
     larger,
     load,
     load_leaf,
+    lowest_bit,
     multiply_add,
     smaller,
     splat_leaf,
@@ -30,6 +32,7 @@ from surecut.kernels.svp1_lanes import CUTOFF, power_of_two, to_float64
 
 TILE = LEAF  # rows
 BLOCK = 64  # support vectors whose kernel values are kept at once
+STRETCH = 64  # entries of a support vector that are summed at once
 UNSURE = -1
 FARTHEST = 1e4  # coordinates and radii are cut off here, far beyond any row that float32 may decide
 # Rounding in a ball's bounds, relative to the upper one: about 150 units of 2 ** -24 from an exponent of up to CUTOFF,
@@ -117,12 +120,36 @@ def _fill_tile(rows: Rows, chosen: np.ndarray, radii: np.ndarray, plan: Plan, sc
 
 
 @inline
-def _dot_products(plan: Plan, vector: int, scratch: Scratch) -> Any:
-    total = splat_leaf(0)
-    for at in range(peek(plan.starts, vector), peek(plan.starts, vector + 1)):
+def _dot_products(plan: Plan, vector: int, stretch: int, scratch: Scratch) -> Any:
+    total, first = splat_leaf(0), peek(plan.starts, vector) + stretch * STRETCH
+    for at in range(first, min(first + STRETCH, peek(plan.starts, vector + 1))):
         column = load_leaf(scratch.tile, peek(scratch.slots, peek(plan.columns, at)))
         total = multiply_add(peek(plan.values, at), column, total)
     return total
+
+
+@inline
+def _fill_exponents(plan: Plan, first: int, wanted: int, scratch: Scratch) -> None:
+    """For the block's wanted vectors, a stretch of each in turn.
+
+    Short sums round less, so fewer wide rows are left to float64, and a stretch's columns stay in the cache.
+    """
+    stretch = 0
+    while wanted:
+        waiting = wanted
+        while waiting:
+            place = lowest_bit(waiting)
+            waiting &= waiting - 1
+            vector = first + place
+            products = _dot_products(plan, vector, stretch, scratch)
+            if stretch:
+                store(scratch.middles, place * TILE, products + load_leaf(scratch.middles, place * TILE))
+            else:
+                store(
+                    scratch.middles, place * TILE, products - (load_leaf(scratch.norms, 0) + peek(plan.norms, vector))
+                )
+            wanted ^= (peek(plan.starts, vector + 1) - peek(plan.starts, vector) <= (stretch + 1) * STRETCH) << place
+        stretch += 1
 
 
 @helper
@@ -167,15 +194,16 @@ def _sum_tile(plan: Plan, bounding: bool, alive: np.ndarray, bit: int, scratch: 
     if bounding:
         error_factors, error_values = plan.term_sizes, scratch.spreads
     for block in range(len(plan.block_runs) - 1):
-        before, first, stop = measured, block * BLOCK, min((block + 1) * BLOCK, len(plan.norms))
+        first, stop = block * BLOCK, min((block + 1) * BLOCK, len(plan.norms))
+        wanted = 0
         for vector in range(first, stop):
-            exponents = splat_leaf(-2 * CUTOFF)
-            if not skipping or peek(alive, vector) >> bit & 1:
-                products = _dot_products(plan, vector, scratch)
-                exponents = products - (load_leaf(scratch.norms, 0) + peek(plan.norms, vector))
-                measured += 1
-            store(scratch.middles, (vector - first) * TILE, exponents)
-        if measured == before:
+            if skipping and not peek(alive, vector) >> bit & 1:
+                store(scratch.middles, (vector - first) * TILE, splat_leaf(-2 * CUTOFF))
+            else:
+                wanted |= 1 << (vector - first)
+        measured += count_bits(wanted)
+        _fill_exponents(plan, first, wanted, scratch)
+        if not wanted:
             continue
         if bounding:
             for vector in range(first, stop):

@@ -129,7 +129,9 @@ class Predictor:
 
     def _scan(self, slab: Any, chosen: np.ndarray, answers: Answers, job: Job, alive: np.ndarray = ALL_ALIVE) -> int:
         rows = as_rows(slab)
-        distances = self._scanner.scan(rows, chosen, answers, job, alive=alive)
+        # A tile costs as much for one row as for 64. Margins always take it, so that they never depend on the batch.
+        lone_label = len(chosen) == 1 and not len(answers.margins)
+        distances = 0 if lone_label else self._scanner.scan(rows, chosen, answers, job, alive=alive)
         return distances + self._scanner.redo_unsure(rows, chosen, answers, job)
 
     def _ask_pivots(self, pivots: np.ndarray, job: Job, **options: Any) -> tuple[Answers, int]:

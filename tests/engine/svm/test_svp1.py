@@ -21,7 +21,7 @@ from tests.engine.svm.machines import blobs, oracle_duels, oracle_labels, random
 @st.composite
 def problems(draw):
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
-    columns, count = draw(st.sampled_from([1, 2, 3, 17, 70])), draw(st.sampled_from([0, 1, 5, 64, 200]))
+    columns, count = draw(st.sampled_from([1, 2, 3, 17, 64, 150])), draw(st.sampled_from([0, 1, 5, 64, 200]))
     rows = random.normal(size=(count + draw(st.sampled_from([1, 65, 700])), columns))
     shape = draw(st.sampled_from(["plain", "integers", "mostly zero", "heavy tails", "outliers", "clumps"]))
     if shape == "integers":
