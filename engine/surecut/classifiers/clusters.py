@@ -15,7 +15,8 @@ from surecut.jobs import Job
 from surecut.search.clusters import Clusters
 from surecut.state import Damaged, State, checked, checked_array
 
-ROWS_MEASURED_AT_ONCE = 50_000
+ROWS_ANSWERED_AT_ONCE, CELLS_ANSWERED_AT_ONCE = 400_000, 16_000_000
+CELLS_MEASURED_AT_ONCE = 2_000_000
 
 
 class ClusterClassifier(Classifier):
@@ -26,6 +27,17 @@ class ClusterClassifier(Classifier):
             raise SurecutError("The sort, delta and label-based methods cannot take sparse data. Use knn or svm.")
         self._training = training
         self._learn(job)
+
+    def predict(self, features: Features, job: Job) -> Predictions:
+        step, parts = min(ROWS_ANSWERED_AT_ONCE, 1 + CELLS_ANSWERED_AT_ONCE // len(self._encoder.sources)), []
+        for start in range(0, max(len(features), 1), step):
+            job.check()
+            parts.append(self._answer(features.take(slice(start, start + step)), job))
+        confidences = {name: np.concatenate([p.confidences[name] for p in parts]) for name in self.confidence_names}
+        return Predictions(np.concatenate([p.labels for p in parts]), confidences, sum((p.work for p in parts), Work()))
+
+    @abstractmethod
+    def _answer(self, features: Features, job: Job) -> Predictions: ...
 
     @abstractmethod
     def _learn(self, job: Job) -> None: ...
@@ -56,11 +68,11 @@ class ClusterClassifier(Classifier):
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
         evidence = []
-        queries = self._encoder.transform(features, job)
+        queries, step = self._encoder.transform(features, job), 1 + CELLS_MEASURED_AT_ONCE // len(self._encoder.sources)
         for query, (members, note) in zip(queries, self._members(features, job), strict=True):
             distances = np.empty(len(members))
-            for start in range(0, len(members), ROWS_MEASURED_AT_ONCE):
-                part = slice(start, start + ROWS_MEASURED_AT_ONCE)
+            for start in range(0, len(members), step):
+                part = slice(start, start + step)
                 rows = self._encoder.transform(self._training.features.take(members[part]), job)
                 distances[part] = np.linalg.norm(rows - query, axis=1)
             order = np.lexsort((members, distances))

@@ -37,7 +37,7 @@ class TreeClassifier(ClusterClassifier):
     def _classes_present(self) -> int:
         return int(np.count_nonzero(self._index.class_sizes))
 
-    def predict(self, features: Features, job: Job) -> Predictions:
+    def _answer(self, features: Features, job: Job) -> Predictions:
         queries = self._encoder.transform(features, job)
         if not len(queries):
             return self._predictions(Clusters.pure(np.empty(0, np.int32), np.empty(0)))

@@ -94,7 +94,7 @@ class _SortClassifier(ClusterClassifier):
     def _search(self, features: Features, job: Job) -> tuple[Clusters, Spans]:
         return self._clusters_at(self._line.locate(unscaled(self._encoder).transform(features, job), job), job)
 
-    def predict(self, features: Features, job: Job) -> Predictions:
+    def _answer(self, features: Features, job: Job) -> Predictions:
         return self._predictions(self._search(features, job)[0])
 
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:

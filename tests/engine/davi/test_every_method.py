@@ -8,6 +8,7 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from surecut.classifiers import clusters
 from surecut.classifiers.base import Training
 from surecut.classifiers.catalog import davi, find_algorithm
 from surecut.data.features import Features
@@ -70,6 +71,13 @@ def test_a_restored_classifier_answers_alike(name, seed, scaling):
     original, copy = fitted(name, train, scaling=scaling), find_algorithm(name).create({"scaling": scaling})
     copy.restore(original.state(), table.features.levels, table.classes, len(train))
     assert_same(original.predict(table.features, Job()), copy.predict(table.features, Job()))
+
+
+def test_answering_a_few_rows_at_a_time_changes_nothing(name, monkeypatch):
+    table = random_table(1)
+    whole = fitted(name, table).predict(table.features, Job())
+    monkeypatch.setattr(clusters, "ROWS_ANSWERED_AT_ONCE", 7)
+    assert_same(fitted(name, table).predict(table.features, Job()), whole)
 
 
 def test_every_part_of_a_state_is_checked(name):
