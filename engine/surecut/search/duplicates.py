@@ -1,13 +1,18 @@
 """Store equal rows once, with a count."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from surecut.errors import SurecutError
 from surecut.jobs import Job
+from surecut.kernels.arrays import frozen
 from surecut.kernels.duplicates import LARGEST_VALUE, hash_rows, merge_rows
 from surecut.kernels.pool import for_chunks, thread_count
+from surecut.kernels.rows import as_rows
+from surecut.kernels.sparse_duplicates import part_false_twins, take_fingerprints
+from surecut.search.sparse_rows import canonical
 
 _ROWS_BETWEEN_CHECKS = 200_000
 _CELLS_FOR_A_THREAD = 200_000
@@ -31,8 +36,10 @@ def least_rows(columns: int) -> int:
     return 1 + _CELLS_FOR_A_THREAD // (columns + 16)
 
 
-def merge_duplicates(rows: np.ndarray, labels: np.ndarray, job: Job) -> Merged:
+def merge_duplicates(rows: Any, labels: np.ndarray, job: Job) -> Merged:
     """Rows are equal if their values and their labels are. Refuses values that are not finite."""
+    if not isinstance(rows, np.ndarray):
+        return _merge_sparse(canonical(rows), labels, job)
     count, columns = rows.shape
     bits, hashes = rows.view(np.uint64), np.empty(count, np.uint64)
     salts = np.cumprod(np.full(columns, 0xD1342543DE82EF95, np.uint64))
@@ -55,3 +62,14 @@ def merge_duplicates(rows: np.ndarray, labels: np.ndarray, job: Job) -> Merged:
 
     for_chunks(merge_shares, shares, job)
     return Merged(np.flatnonzero(counts > 0).astype(np.int32), originals, counts)
+
+
+def _merge_sparse(matrix: Any, labels: np.ndarray, job: Job) -> Merged:
+    refuse_unusable(matrix.data)
+    rows, count = as_rows(matrix), matrix.shape[0]
+    fingerprints, least = np.empty(count), least_rows(matrix.nnz // max(count, 1))
+    for_chunks(lambda start, stop: take_fingerprints(rows, start, stop, fingerprints), count, job, least)
+    originals = merge_duplicates(frozen(fingerprints.reshape(-1, 1)), labels, job).originals
+    for_chunks(lambda start, stop: part_false_twins(rows, start, stop, originals), count, job, least)
+    counts = np.bincount(originals, minlength=count).astype(np.int32)
+    return Merged(np.flatnonzero(counts).astype(np.int32), originals, counts)

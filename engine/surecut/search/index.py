@@ -15,7 +15,7 @@ from surecut.kernels.listing import link_copies, list_nearest
 from surecut.kernels.pool import for_chunks
 from surecut.kernels.vote import Ballot, Outcome, vote_candidates
 from surecut.search.candidates import Candidates
-from surecut.search.duplicates import Merged, merge_duplicates
+from surecut.search.duplicates import merge_duplicates
 from surecut.search.kns1 import list_by_kns1, vote_by_kns1
 from surecut.search.planning import tree_pays_off
 from surecut.search.tree import BallTree, build_tree
@@ -61,11 +61,7 @@ class NeighbourIndex:
         self._built: dict[object, Any] = {}
         self._lock = threading.Lock()
         self._asked = 0
-        if self.is_sparse:
-            every_row = np.arange(count, dtype=np.int32)
-            self.merged = Merged(every_row, every_row, np.ones(count, np.int32))
-        else:
-            self.merged = merge_duplicates(self.rows, self.labels, job or Job())
+        self.merged = merge_duplicates(self.rows, self.labels, job or Job())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.labels, len(self.class_sizes), self.method)
@@ -101,7 +97,7 @@ class NeighbourIndex:
         if self.is_sparse or graded:
             wider = self._ballot(k + _GRADING_NEIGHBOURS * graded, False)
             distances = self._vote_on_lists(
-                queries if spread is None else frozen(queries[picks]), ballot, wider, outcome, job
+                queries if spread is None else self._checked(queries[picks]), ballot, wider, outcome, job
             )
         else:
             distances = vote_by_kns1(self._tree_for(asked, job), queries, picks, ballot, outcome, job)
@@ -170,7 +166,7 @@ class NeighbourIndex:
 
         with self._lock:
             if "sparse" not in self._built:
-                self._built["sparse"] = SparseSearch(self.rows, job)
+                self._built["sparse"] = SparseSearch(self.rows, job, self.merged.distinct)
             return self._built["sparse"]
 
     def _vote_on_lists(self, queries: Any, ballot: Ballot, wider: Ballot, outcome: Outcome, job: Job) -> int:

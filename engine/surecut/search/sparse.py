@@ -13,6 +13,7 @@ from surecut.kernels.pool import for_chunks
 from surecut.kernels.rows import Rows, as_rows
 from surecut.kernels.sparse import BLOCK, LARGEST, RARE, Index, Scratch
 from surecut.search.candidates import Candidates
+from surecut.search.duplicates import refuse_unusable
 from surecut.search.sparse_rows import canonical
 
 MOST_CANDIDATES = 1 << 22  # in a batch, give or take a group of queries for each thread
@@ -23,13 +24,16 @@ GROUP_SCORES = 1 << 19  # scores that a thread keeps at once, unless that would 
 
 
 class SparseSearch:
-    def __init__(self, rows: Any, job: Job | None = None) -> None:
-        self._matrix = canonical(rows)
+    def __init__(self, rows: Any, job: Job | None = None, picks: np.ndarray | None = None) -> None:
+        """Given `picks`, rising and int32, only those rows are ever candidates."""
+        self._picks = None if picks is None or len(picks) == rows.shape[0] else picks
+        self._matrix = canonical(rows) if self._picks is None else canonical(rows)[picks]
         self._index = _build_index(self._matrix, job)
 
     def batches(self, queries: Any, k: int, job: Job | None = None) -> Iterator[tuple[int, Candidates]]:
         """The first query and the candidates of each batch. Batches end early where many rows tie."""
         asked, first = as_rows(canonical(queries)), 0
+        refuse_unusable(asked.values)
         while first < queries.shape[0]:
             found = self._candidates(asked, first, min(queries.shape[0] - first, MOST_CANDIDATES // k + 1), k, job)
             yield first, found
@@ -47,6 +51,7 @@ class SparseSearch:
         entries = 1 + len(training.values) / height + len(asked.values) / (len(asked.starts) - 1)
         for_chunks(measure, len(rows), job, math.ceil(100_000 / entries))
         distances = min(len(rows) + round(products / entries), len(sizes) * height)
+        rows = rows if self._picks is None else self._picks[rows]
         return Candidates(np.cumsum(sizes) - sizes, sizes, rows, squared, distances)
 
     def _filter(self, asked: Rows, first: int, count: int, k: int, job: Job | None) -> tuple[Any, np.ndarray, int]:

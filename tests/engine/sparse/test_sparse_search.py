@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array
 
-from surecut.errors import Cancelled
+from surecut.errors import Cancelled, SurecutError
 from surecut.jobs import Job
-from surecut.search import sparse
+from surecut.search import duplicates, sparse
 from surecut.search.index import NeighbourIndex
 from surecut.search.sparse import SparseSearch
 
@@ -68,6 +68,26 @@ def test_sparse_votes_equal_dense_votes(problem, weighted):
     ours = NeighbourIndex(csr_array(rows), labels, 3).votes(csr_array(queries), k, weighted)
     np.testing.assert_array_equal(ours.winners, dense.winners)
     np.testing.assert_allclose(ours.shares, dense.shares, rtol=1e-12)
+
+
+@pytest.mark.parametrize("colliding", [False, True])
+def test_equal_rows_and_equal_queries_are_searched_once(colliding, monkeypatch):
+    if colliding:
+        monkeypatch.setattr(duplicates, "take_fingerprints", lambda rows, start, stop, out: out[start:stop].fill(0))
+    random = np.random.default_rng(0)
+    rows, labels = (random.random((3000, 4)) < 0.2) * random.choice([1.0, 2], 4), random.integers(2, size=2000)
+    dense, index = NeighbourIndex(rows[:2000], labels, 2), NeighbourIndex(csr_array(rows[:2000]), labels, 2)
+    ours = index.votes(csr_array(rows[2000:]), 50)
+    np.testing.assert_allclose(ours.shares, dense.votes(rows[2000:], 50).shares, rtol=1e-12)
+    np.testing.assert_array_equal(index.neighbours(csr_array(rows), 9)[1], dense.neighbours(rows, 9)[1])
+    assert colliding or ours.distances <= 16 * 32
+
+
+def test_values_that_are_not_finite_are_refused():
+    good, bad = csr_array([[1.0, 0]]), csr_array([[np.nan, 0]])
+    for rows, queries in (good, bad), (bad, good):
+        with pytest.raises(SurecutError, match="NaN"):
+            NeighbourIndex(rows).neighbours(queries, 1)
 
 
 def test_small_steps_and_groups_change_nothing(monkeypatch):
