@@ -97,9 +97,7 @@ def files(algorithms=ALGORITHMS):
     steps = "Save", "Load", "Score the frame", "Score to CSV", "Explain: first row, median, slowest", "Save project"
     print_header("credit", "Model", *steps, "Open project")
     for name in algorithms:
-        result = run_to_end(
-            table, RunSpec(name, repeats=None if ALGORITHMS[name].default_repeats(30_000) > 20 else 1, target=0.9)
-        )
+        result = run_to_end(table, RunSpec(name, repeats=min(10, ALGORITHMS[name].default_repeats(22_500)), target=0.9))
         model, explainer, waits = Model.from_run(table, result), Explainer(table, result), []
         Explainer(table, result).explain(result.tested.rows[0], Job())  # loads the kernels
         for row in result.tested.rows[:: len(result.tested) // 30]:

@@ -29,7 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         kind, metavar = (str, "N") if whole else (_share, "SHARE")
         group.add_argument(option(name), type=kind, metavar=metavar, help=number.help + default)
 
-    settings = "; ".join(f"{name}: {', '.join(p.name for p in a.parameters)}" for name, a in ALGORITHMS.items() if a.parameters)
+    settings = "; ".join(
+        f"{name}: {', '.join(p.name for p in a.parameters)}" for name, a in ALGORITHMS.items() if a.parameters
+    )
     group = parser.add_argument_group("algorithm")
     group.add_argument("--algorithm", metavar="NAME", help=f"{', '.join(ALGORITHMS)}. Default: {DEFAULT_ALGORITHM}.")
     group.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help=f"A setting. {settings}.")

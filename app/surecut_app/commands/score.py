@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from surecut.atomic import refuse_to_overwrite
-from surecut.errors import SurecutError
 from surecut_app.commands import read_options
 from surecut_app.commands.terminal import say, terminal_job
 
@@ -23,8 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.neighbours < 0:
-        raise SurecutError("--neighbours cannot be negative.")
     refuse_to_overwrite(args.output, args.data, args.model)
     options = read_options.read_options(args)
     from surecut.model.saving import load_model

@@ -151,6 +151,8 @@ class Model:
         return Totals(self.classes, self.policy, self.baseline, self.table_print)
 
     def judge(self, grid: Grid, job: Job, neighbours: int = 0) -> Verdicts:
+        if neighbours < 0:
+            raise SurecutError("The number of neighbours cannot be negative.")
         if neighbours and self.row_names is None:
             raise SurecutError("This model keeps no training rows, so it cannot name a row's neighbours.")
         applied = self.schema.apply(grid)
