@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surecut.classifiers.base import Finding
+from surecut.data.notes import counted
 from surecut.evaluation.curves import Curve
-from surecut.evaluation.wording import BY_CLASS_HEADER, by_class_rows, counted, percent
+from surecut.evaluation.wording import BY_CLASS_HEADER, by_class_rows, percent
 from surecut_app.commands.terminal import say, say_table
 
 if TYPE_CHECKING:

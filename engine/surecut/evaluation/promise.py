@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
+from surecut.data.notes import counted
 from surecut.evaluation import certify
 from surecut.evaluation.answers import Answers, Tally
 from surecut.evaluation.curves import Curve, Reading
-from surecut.evaluation.wording import counted, listed, neglected_classes, percent, target_percent
+from surecut.evaluation.wording import named, neglected_classes, percent, target_percent
 
 SURENESS = target_percent(1 - certify.RISK)
 
@@ -160,7 +161,7 @@ def make_promise(outlook: Outlook, calibration: Calibration, target: float, per_
     if not per_class:
         details.append("It covers the decided rows as a whole. A single class may do worse.")
     elif unmet := [line.name for line in tally.by_class() if line.rows and not line.decided_as]:
-        details.append(f"The target could not be proved for {listed(unmet)}, so those answers all go to review.")
+        details.append(f"The target could not be proved for {named(unmet)}, so those answers all go to review.")
     return replace(promise, details=tuple(details))
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from surecut.classifiers.base import Candidate, Classifier, Predictions, Training
+from surecut.data.notes import counted
 from surecut.data.table import Table
 from surecut.errors import Cancelled, SurecutError
 from surecut.evaluation.answers import Answers
@@ -20,7 +21,6 @@ from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.split_tests import Part, SplitTest, each_split_tested, new_classifier
 from surecut.evaluation.splits import Units
 from surecut.evaluation.study import lay_out, rows_of_test_file, unreadable_rows
-from surecut.evaluation.wording import counted
 from surecut.jobs import Job
 from surecut.kernels.jit import announcing_compiles
 

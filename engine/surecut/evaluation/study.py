@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Training
+from surecut.data.notes import counted
 from surecut.data.table import Table
 from surecut.errors import SurecutError
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.splits import Splits, Units, latest_split, lock_away, random_splits, stratified_folds
-from surecut.evaluation.wording import counted, percent
+from surecut.evaluation.wording import percent
 from surecut.jobs import Job
 
 UNKNOWN_CLASS = "(not in training)"

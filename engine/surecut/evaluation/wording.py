@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from surecut.data.notes import counted, listed, quoted
 from surecut.evaluation.answers import ClassLine, Tally
 from surecut.evaluation.curves import Reading
 
@@ -22,15 +23,8 @@ def target_percent(target: float) -> str:
     return f"{100 * target:.10g}%"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(names: Sequence[str]) -> str:
-    words = [f"'{name}'" for name in names[:NAMED_CLASSES]]
-    if len(names) > NAMED_CLASSES:
-        words.append(f"{len(names) - NAMED_CLASSES:,} more")
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
+def named(classes: Sequence[str]) -> str:
+    return listed([quoted(name) for name in classes], NAMED_CLASSES)
 
 
 def read_out(reading: Reading) -> str:
@@ -63,7 +57,7 @@ def neglected_classes(tally: Tally, noun: str) -> str:
         subject, verb, its = ("Class", "is", "its") if len(lines) == 1 else ("Classes", "are", "their")
         share = f" ({percent(waved / rows, 0)})" if waved else ""
         return (
-            f"{subject} {listed([line.name for line in lines])} {verb} {how_often} decided automatically, and "
+            f"{subject} {named([line.name for line in lines])} {verb} {how_often} decided automatically, and "
             f"{waved or 'none':{',' if waved else ''}} of {its} {counted(rows, noun)}{share} "
             f"{'was' if waved < 2 else 'were'} waved through as another class."
         )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PureWindowsPath
 
 from surecut.data.options import ReadOptions
@@ -51,19 +52,18 @@ class DataLink:
     def find(self, folder: Path, located: Mapping[Path, Path], job: Job) -> tuple[Path | None, bool]:
         """Where the file is now, and whether it is unchanged. An unchanged copy is preferred."""
         job.report(f"Looking for {self.name}")
-        if chosen := located.get(Path(self.path)):
-            places, lookalikes = [chosen], iter(())
-        else:
-            samples = [sample.path for sample in SAMPLES if sample.path.name == self.name]
-            places, lookalikes = [folder / self.relative, Path(self.path), folder / self.name], iter(samples)
+        chosen = located.get(Path(self.path))
+        places = [chosen] if chosen else [folder / self.relative, Path(self.path), folder / self.name]
         present = [place for place in dict.fromkeys(places) if os.path.isfile(place)]  # noqa: PTH113 - never raises
-        for place in (*present, *lookalikes, *(() if chosen else self._renamed(folder))):
+        for place in chain(present, () if chosen else self._lookalikes(folder)):
             with suppress(OSError):
                 if file_hash(place, job) == self.sha256:
                     return Path(os.path.normpath(place)), True
         return (Path(os.path.normpath(present[0])) if present else None), False
 
-    def _renamed(self, folder: Path) -> Iterator[Path]:
+    def _lookalikes(self, folder: Path) -> Iterator[Path]:
+        """A sample, which moves with the installation, and files that may be this one renamed."""
+        yield from (sample.path for sample in SAMPLES if sample.path.name == self.name)
         for parent in {folder, Path(self.path).parent}:
             with suppress(OSError), os.scandir(parent) as entries:
                 for entry in entries:

@@ -35,7 +35,7 @@ class Recovery:
         self._writing: Job | None = None
 
     def keep(self, project: Project, project_path: Path | None, job: Job) -> None:
-        content = [project.table, project.test_table, *(run.result for run in project.runs)]
+        content: list[object] = [project.table, project.test_table, *(run.result for run in project.runs)]
         with self._lock:
             self._writing = job
             with suppress(OSError):  # writing then names the cause

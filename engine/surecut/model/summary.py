@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
+from surecut.data.notes import counted
 from surecut.evaluation.certify import RISK, p_values
-from surecut.evaluation.wording import counted, listed, percent, target_percent
+from surecut.evaluation.wording import named, percent, target_percent
 from surecut.model.fingerprint import MODULUS
 from surecut.model.policy import Policy
 from surecut.model.shift import Baseline
@@ -126,7 +127,7 @@ class Totals:
             return True, False, f"The promise held: {figures}{new}"
         if policy.per_class:
             figures += (
-                f" Rows decided as {listed([self._classes[place] for place in np.flatnonzero(short)])} fell short."
+                f" Rows decided as {named([self._classes[place] for place in np.flatnonzero(short)])} fell short."
             )
         # The chance of so few right answers, had each group been right with just the promised chance.
         alike = self._baseline.rows_a_group if self._baseline else 1
