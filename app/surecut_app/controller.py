@@ -12,6 +12,7 @@ from surecut_app.actions.promising import Promising
 from surecut_app.actions.recovery import Recovery
 from surecut_app.actions.running import Running
 from surecut_app.actions.scoring import Scoring
+from surecut_app.actions.warming import Warming
 from surecut_app.state.workspace import Workspace
 from surecut_app.views.workbench import Workbench
 
@@ -33,6 +34,8 @@ class Controller:
         self.opening = Opening(context, self.projects, self.scoring)
         self.recovery = Recovery(context, self.opening, window)
         self._promising = Promising(context)
+        self.warming = Warming(window.tasks, window.status.remark)
+        workspace.runs_changed.connect(lambda: self.warming.give_way() if workspace.live else None)
         exporting = Exporting(context, bench.curves)
         self._handlers: dict[str, Callable[[], object]] = {
             "open": self.opening.browse,

@@ -47,6 +47,9 @@ def open_window(path: str | Path | None = None) -> int:
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # unsaved work stays, to be recovered
     window.show()
     window.start(Path(path) if path else None)
+    window.when_ready(lambda controller: controller.warming.start())
+    if sys.platform == "darwin":
+        app.installEventFilter(window)  # a file that is double-clicked comes as an event
     try:
         return app.exec()
     finally:

@@ -5,8 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QObject, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from surecut_app.state.preferences import Preferences
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from surecut_app.views.manual import Manual
 
 FIRST_SIZE = QSize(1440, 880)
+ENGINE = ("surecut_app.state.workspace", "surecut.evaluation.run", "surecut.model.saving", "surecut.model.scoring")
 
 
 class Window(QMainWindow):
@@ -60,7 +61,7 @@ class Window(QMainWindow):
         self.when_ready(lambda controller: controller.recovery.offer(path))
         if path:
             self.status.say(f"Opening {path.name}…")
-        self.tasks.start(lambda _: import_module("surecut_app.state.workspace"), done=self._engine_loaded)
+        self.tasks.start(lambda _: [import_module(name) for name in ENGINE], done=self._engine_loaded)
 
     def when_ready(self, act: "Callable[[Controller], object]") -> None:
         if self.controller:
@@ -101,6 +102,11 @@ class Window(QMainWindow):
         paths = self.preferences.recent_files()
         self.welcome.show_recent(paths)
         self.menus.show_recent(paths)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.open(Path(event.file()))
+        return False
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):

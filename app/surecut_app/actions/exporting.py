@@ -3,7 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QLabel
 
 from surecut.atomic import atomic_write
@@ -17,6 +18,12 @@ from surecut_app.views.dialogs import Kinds
 REPORTS = {".html": "Web pages", ".pdf": "PDF documents", ".xlsx": "Excel workbooks"}
 PICTURES = {".png": "PNG pictures", ".svg": "SVG drawings"}
 CSV = {".csv": "CSV files"}
+
+
+def _as_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def copy_selection() -> None:
@@ -63,11 +70,12 @@ class Exporting:
 
     def plots(self) -> None:
         if path := self._ask("plots", PICTURES):
-            picture = self._curves.board.file_bytes(svg=path.suffix.lower() == ".svg")
+            board = self._curves.board
+            picture = board.drawing() if path.suffix.lower() == ".svg" else board.image()
 
             def work(_: Job) -> None:
                 with atomic_write(path) as file:
-                    file.write(picture)
+                    file.write(picture if isinstance(picture, bytes) else _as_png(picture))
 
             self._context.write(path, work)
 

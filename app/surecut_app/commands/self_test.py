@@ -50,6 +50,8 @@ def run(args: argparse.Namespace) -> int:
     if not args.on_screen:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # it remarks on what it cannot show
+        if sys.platform == "win32":  # where it would find no fonts
+            os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"]) / "Fonts"))
     with TemporaryDirectory(prefix="surecut-") as scratch:
         os.environ["SURECUT_HOME"] = scratch  # the user's own recent files and unsaved work stay as they are
         folder = (args.output or Path(scratch)).absolute()

@@ -24,8 +24,13 @@ class CurvesPanel(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(objectName="card")
         self._workspace = workspace
-        self._boards: dict[int, PlotBoard] = {}  # each is made when it is first shown
+        self._boards = [PlotBoard(shows, colours()) for _, shows, _ in BOARDS]
         self._stack = QStackedWidget()
+        for board in self._boards:
+            board.dragged.connect(self._drag)
+            board.stepped.connect(self._step)
+            self._stack.addWidget(board)
+        self._boards[0].grab()  # the first painting is slow, and would stall the first run
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False, accessibleName="Plot")
         for position, (title, _, help_text) in enumerate(BOARDS):
             self.tabs.addTab(title)
@@ -55,14 +60,7 @@ class CurvesPanel(QFrame):
 
     @property
     def board(self) -> PlotBoard:
-        position = self.tabs.currentIndex()
-        if position not in self._boards:
-            board = self._boards[position] = PlotBoard(BOARDS[position][1], colours())
-            board.dragged.connect(self._drag)
-            board.stepped.connect(self._step)
-            self._stack.addWidget(board)
-            self.setTabOrder(self.reset, board)
-        return self._boards[position]
+        return self._boards[self.tabs.currentIndex()]
 
     def show_trade_off(self) -> None:
         self.tabs.setCurrentIndex(1)
@@ -72,11 +70,11 @@ class CurvesPanel(QFrame):
         self.reset_zoom()
 
     def recolour(self) -> None:
-        for board in self._boards.values():
+        for board in self._boards:
             board.set_colours(colours())
 
     def reset_zoom(self) -> None:
-        for board in self._boards.values():
+        for board in self._boards:
             board.reset_zoom()
 
     def _switch(self) -> None:
@@ -98,13 +96,11 @@ class CurvesPanel(QFrame):
         self.overlay.setChecked(self._workspace.all_confidences)
 
     def _show_curves(self) -> None:
-        if self._workspace.shown or self._boards:
-            self.board.show_picture(pictures.picture_of(self._workspace))
+        self.board.show_picture(pictures.picture_of(self._workspace))
 
     def _show_threshold(self) -> None:
         workspace, cut = self._workspace, pictures.cut_of(self._workspace)
-        if self._boards:
-            self.board.show_cut(cut)
+        self.board.show_cut(cut)
         threshold, by_class = pictures.threshold_of(workspace), pictures.differs_by_class(workspace)
         self.threshold.setEnabled(cut is not None)
         if not self.threshold.isModified():

@@ -17,7 +17,16 @@ from surecut_app.views.widgets import column, row
 from surecut_resources import FOLDER
 
 MANUAL = FOLDER / "manual"
-FIRST_PAGES = ("getting-started.md", "window.md", "choosing.md", "promise.md", "files.md", "models.md", "reports.md")
+FIRST_PAGES = (
+    "index.md",
+    "getting-started.md",
+    "window.md",
+    "algorithms.md",
+    "promise.md",
+    "files.md",
+    "models.md",
+    "reports.md",
+)
 PICTURE_WIDTH = 680
 
 

@@ -63,8 +63,6 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         self.cut = cut
         for plot in self.plots:
             plot.show_cut(cut)
-        # The scene asks for its repaint by a posted call. Sent now, it joins that of the other panels.
-        QGuiApplication.sendPostedEvents(self.scene(), QEvent.Type.MetaCall)
 
     def reset_zoom(self) -> None:
         for plot in self.plots:
@@ -106,19 +104,16 @@ class PlotBoard(pg.GraphicsLayoutWidget):
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(self.image())
 
-    def file_bytes(self, svg: bool) -> bytes:
+    def drawing(self) -> bytes:
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        if svg:
-            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
-            drawing.setOutputDevice(buffer)
-            drawing.setSize(EXPORT_SIZE)
-            drawing.setViewBox(QRect(0, 0, EXPORT_SIZE.width(), EXPORT_SIZE.height()))
-            drawing.setResolution(self.logicalDpiX())
-            drawing.setTitle(self.accessibleName())
-            self._paint_light_copy(drawing)
-        else:
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
+        drawing.setOutputDevice(buffer)
+        drawing.setSize(EXPORT_SIZE)
+        drawing.setViewBox(QRect(0, 0, EXPORT_SIZE.width(), EXPORT_SIZE.height()))
+        drawing.setResolution(self.logicalDpiX())
+        drawing.setTitle(self.accessibleName())
+        self._paint_light_copy(drawing)
         return bytes(buffer.data().data())
 
     def _paint_light_copy(self, device: QPaintDevice) -> None:

@@ -14,7 +14,7 @@ class Status(QWidget):
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self._tasks = tasks
-        self._message = ""
+        self._message = self._remark = ""
         self._file: Path | None = None
         self.open = button("Open it", "Open the file in its usual program.", self._open, "link")
         self.text = ShortLabel("muted")
@@ -32,6 +32,11 @@ class Status(QWidget):
         self._message, self._file = message, file
         self._refresh()
 
+    def remark(self, remark: str) -> None:
+        """Shown beside anything else."""
+        self._remark = remark
+        self._refresh()
+
     def _open(self) -> None:
         if self._file:
             open_outside(self._file)
@@ -41,7 +46,8 @@ class Status(QWidget):
         self.bar.setVisible(bool(shown))
         self.cancel.setVisible(bool(shown))
         self.open.setVisible(bool(self._file and not shown))
-        self.text.setText(" · ".join(filter(None, [shown[-1].status, shown[-1].detail])) if shown else self._message)
+        words = (shown[-1].status, shown[-1].detail) if shown else (self._message,)
+        self.text.setText(" · ".join(dict.fromkeys(filter(None, (*words, self._remark)))))
         if shown:
             fraction = shown[-1].fraction
             self.bar.setMaximum(0 if fraction is None else STEPS)

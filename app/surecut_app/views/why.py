@@ -50,10 +50,10 @@ class Why(QFrame):
         run = self._workspace.current
         if run and self._asked != (run, table_row):
             self._asked, self.explanation = (run, table_row), None
+            self._start()
             if self.isHidden():
                 self._show_words(_title(run.tested_table.ids([table_row])[0]), "Looking…")
                 self.show()
-            self._start()
 
     def dismiss(self) -> None:
         self._asked = self.explanation = None
