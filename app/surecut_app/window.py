@@ -17,6 +17,7 @@ from surecut_app.views.dialogs import Dialogs
 from surecut_app.views.menus import Menus
 from surecut_app.views.status import Status
 from surecut_app.views.welcome import Welcome
+from surecut_app.views.widgets import having
 
 if TYPE_CHECKING:
     from surecut_app.controller import Controller
@@ -28,7 +29,8 @@ ENGINE = ("surecut_app.state.workspace", "surecut.evaluation.run", "surecut.mode
 
 class Window(QMainWindow):
     def __init__(self, dialogs: type[Dialogs] = Dialogs) -> None:
-        super().__init__(windowTitle="Surecut", acceptDrops=True)
+        super().__init__()
+        having(self, windowTitle="Surecut", acceptDrops=True)
         self.preferences = Preferences.load()
         self.theme = Theme(self.preferences.theme, self)
         self.tasks = Tasks(self)

@@ -148,8 +148,8 @@ class Running:
             order, self._warnings = self._queue.pop(0), _Warnings()
             self._live = live = self._workspace.begin_run(order.spec, order.place)
             work = partial(_steps, order, live.number, self._workspace.confidence_of(live), self._warnings)
-            callbacks = {"each": self._advance, "done": self._end, "failed": partial(self._failed, order)}
-            self._task = self._context.tasks.start(work, title=f"Running {order.spec.entry.title}", **callbacks)
+            failed, title = partial(self._failed, order), f"Running {order.spec.entry.title}"
+            self._task = self._context.tasks.start(work, each=self._advance, done=self._end, failed=failed, title=title)
         self._context.tasks.changed.emit()
 
     def _advance(self, step: Snapshot | Run) -> None:

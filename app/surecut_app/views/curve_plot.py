@@ -112,7 +112,7 @@ class CurvePlot(pg.PlotItem):
             axis.setZValue(-1000)
         self.getAxis("left").setWidth(round(small.pointSizeF() * 5.6))
 
-    def _add(self, item: Any, depth: int) -> Any:
+    def _add(self, item: Any, depth: float) -> Any:
         item.setZValue(depth)
         self.vb.addItem(item, ignoreBounds=True)
         return item

@@ -12,7 +12,7 @@ from surecut_app.state.workspace import Workspace
 from surecut_app.theme import colours
 from surecut_app.views.curve_plot import ACCURACY, SURVIVING, TRADE_OFF
 from surecut_app.views.plot_board import PlotBoard
-from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, combo, describe, label, row, tooltip
+from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, combo, describe, having, label, row, tooltip
 
 BOARDS = (
     ("Curves", (ACCURACY, SURVIVING), "Accuracy and the share of rows decided, at each confidence threshold."),
@@ -22,7 +22,8 @@ BOARDS = (
 
 class CurvesPanel(QFrame):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        having(self, objectName="card")
         self._workspace = workspace
         self._boards = [PlotBoard(shows, colours()) for _, shows, _ in BOARDS]
         self._stack = QStackedWidget()
@@ -31,7 +32,7 @@ class CurvesPanel(QFrame):
             board.stepped.connect(self._step)
             self._stack.addWidget(board)
         self._boards[0].grab()  # the first painting is slow, and would stall the first run
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False, accessibleName="Plot")
+        self.tabs = having(QTabBar(), drawBase=False, expanding=False, usesScrollButtons=False, accessibleName="Plot")
         for position, (title, _, help_text) in enumerate(BOARDS):
             self.tabs.addTab(title)
             self.tabs.setTabToolTip(position, tooltip(help_text))

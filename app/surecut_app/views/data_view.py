@@ -13,7 +13,7 @@ from surecut.errors import SurecutError
 from surecut_app.tasks import Task, Tasks
 from surecut_app.views.data_view_tables import ColumnsView, RowsModel
 from surecut_app.views.tables import CellView
-from surecut_app.views.widgets import STRETCH, button, column, combo, describe, empty_out, holding, label, row
+from surecut_app.views.widgets import STRETCH, button, column, combo, describe, empty_out, having, holding, label, row
 
 if TYPE_CHECKING:
     from surecut.data.table import Table
@@ -49,7 +49,7 @@ class DataView(QWidget):
         self.problem.hide()
 
         self._notes = column(margin=8, spacing=2)
-        self.notes = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.notes = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self.notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.notes.setMinimumWidth(190)
         self.notes.setWidget(holding(self._notes))
@@ -104,7 +104,7 @@ class DataView(QWidget):
         if "keep" in note.undo:
             return "Undo", partial(self._reread, keep=(*self._table.options.keep, note.undo["keep"]))
         title = "Do not group the splits" if note.kind == "group" else _ROLE_UNDO[note.undo["role"]]
-        return title, partial(self.edit, {"roles": {note.column: note.undo["role"]}})
+        return title, partial(self.edit, {"roles": {note.column or "": note.undo["role"]}})
 
     def _add_note(self, text: str, role: str, undo_title: str = "", undo: Any = None) -> None:
         self._notes.addSpacing(5)

@@ -10,7 +10,7 @@ from surecut.classifiers.base import Finding
 from surecut.evaluation.result import RunResult
 from surecut_app.state.runs import Outcome
 from surecut_app.views.tables import Cell, ListView
-from surecut_app.views.widgets import button, column, label, row
+from surecut_app.views.widgets import button, column, having, label, row
 
 
 def show_finding(view: ListView, finding: Finding) -> None:
@@ -30,12 +30,12 @@ class Details(QWidget):
         super().__init__()
         self._result: RunResult | None = None
         self._findings: list[Finding] = []
-        self.contents = QListWidget(accessibleName="Details of the run", wordWrap=True, spacing=2)
+        self.contents = having(QListWidget(), accessibleName="Details of the run", wordWrap=True, spacing=2)
         self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 38)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.currentRowChanged.connect(self._show)
-        self.summary = QTextEdit(readOnly=True, accessibleName="Summary", tabChangesFocus=True)
+        self.summary = having(QTextEdit(), readOnly=True, accessibleName="Summary", tabChangesFocus=True)
         self.summary.setFrameShape(QFrame.Shape.NoFrame)
         self.table = ListView("Findings")
         self._stack = QStackedWidget()
@@ -65,7 +65,8 @@ class Details(QWidget):
 
 class FindingDialog(QDialog):
     def __init__(self, finding: Finding, words: str, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Surecut")
+        super().__init__(parent)
+        having(self, windowTitle="Surecut")
         self.table = ListView(finding.title)
         show_finding(self.table, finding)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

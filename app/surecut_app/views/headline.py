@@ -11,7 +11,7 @@ from surecut.errors import SurecutError
 from surecut.evaluation.wording import target_percent
 from surecut_app.state.runs import LiveRun, Outcome
 from surecut_app.state.workspace import Workspace
-from surecut_app.views.widgets import STRETCH, button, column, label, row, set_state
+from surecut_app.views.widgets import STRETCH, button, column, having, label, row, set_state
 
 TALLEST = 14  # lines
 
@@ -60,7 +60,8 @@ def _when_done(outcome: Outcome) -> Words:
 
 class Headline(QFrame):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(objectName="promise", accessibleName="Result")
+        super().__init__()
+        having(self, objectName="promise", accessibleName="Result")
         self._workspace = workspace
         self._offer: float | None = None
         self.lines = (

@@ -13,7 +13,7 @@ from surecut.jobs import Job
 from surecut_app.tasks import Task, Tasks
 from surecut_app.views.data_view_tables import RowsModel
 from surecut_app.views.tables import CellView
-from surecut_app.views.widgets import column, combo, describe, label, set_state
+from surecut_app.views.widgets import column, combo, describe, having, label, set_state
 
 if TYPE_CHECKING:
     from surecut.data.table import Table
@@ -52,7 +52,9 @@ class ImportDialog(QDialog):
         self.setWindowTitle(f"Import {self._path.name}")
 
         self.lists = {name: self._list(name) for name in _LISTS}
-        self.header_row = QSpinBox(minimum=-1, maximum=9999, specialValueText="Automatic", keyboardTracking=False)
+        self.header_row = having(
+            QSpinBox(), minimum=-1, maximum=9999, specialValueText="Automatic", keyboardTracking=False
+        )
         describe(self.header_row, "Header row", "The line that holds the column names, or 0 if there is none.")
         self.header_row.setValue(-1 if self._given.header_row is None else self._given.header_row)
         self.header_row.valueChanged.connect(self._refresh)

@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from surecut_app.theme import colours, faded
-from surecut_app.views.widgets import column, row
+from surecut_app.views.widgets import column, having, row
 from surecut_resources import FOLDER
 
 MANUAL = FOLDER / "manual"
@@ -32,21 +32,24 @@ PICTURE_WIDTH = 680
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Surecut manual")
+        super().__init__(parent)
+        having(self, windowTitle="Surecut manual")
         self.resize(1000, 660)
         names = sorted(page.name for page in MANUAL.glob("*.md"))
         names.sort(key=lambda name: FIRST_PAGES.index(name) if name in FIRST_PAGES else len(FIRST_PAGES))
         self._pages = {name: (MANUAL / name).read_text(encoding="utf-8") for name in names}
-        self.contents = QListWidget(accessibleName="Pages", wordWrap=True, spacing=3)
+        self.contents = having(QListWidget(), accessibleName="Pages", wordWrap=True, spacing=3)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])
         self.contents.setFixedWidth(220)
         self.contents.currentRowChanged.connect(self._show_page)
-        self.search = QLineEdit(placeholderText="Search the manual", accessibleName="Search", clearButtonEnabled=True)
+        self.search = having(
+            QLineEdit(), placeholderText="Search the manual", accessibleName="Search", clearButtonEnabled=True
+        )
         self.search.setFixedWidth(220)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
-        self.page = QTextBrowser(accessibleName="Page", openLinks=False, searchPaths=[str(MANUAL)])
+        self.page = having(QTextBrowser(), accessibleName="Page", openLinks=False, searchPaths=[str(MANUAL)])
         self.page.document().setDocumentMargin(20)
         self.page.anchorClicked.connect(self._follow)
         self.setLayout(row(column(self.search, self.contents), self.page, margin=10, spacing=10))

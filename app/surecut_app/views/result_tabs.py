@@ -12,12 +12,13 @@ from surecut_app.views.details import Details
 from surecut_app.views.mistakes import Mistakes
 from surecut_app.views.rows import Rows
 from surecut_app.views.runs_table import RunsTable
-from surecut_app.views.widgets import tooltip
+from surecut_app.views.widgets import having, tooltip
 
 
 class ResultTabs(QTabWidget):
     def __init__(self, workspace: Workspace, tasks: Tasks) -> None:
-        super().__init__(accessibleName="Data and results")
+        super().__init__()
+        having(self, accessibleName="Data and results")
         self._workspace = workspace
         self._run: Run | None = None
         self._has_runs = True

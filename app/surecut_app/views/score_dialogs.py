@@ -14,7 +14,7 @@ from surecut_app.tasks import Tasks
 from surecut_app.views.dialogs import Dialogs
 from surecut_app.views.import_dialog import ImportDialog
 from surecut_app.views.tables import ListView
-from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, describe, label, open_outside, row
+from surecut_app.views.widgets import STRETCH, ShortLabel, button, column, describe, having, label, open_outside, row
 
 OUTPUTS = {".csv": "CSV files", ".xlsx": "Excel workbooks", ".parquet": "Parquet files"}
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 30
@@ -22,7 +22,7 @@ Button, ButtonRole = QDialogButtonBox.StandardButton, QDialogButtonBox.ButtonRol
 
 
 def _banner(text: str, warns: bool, scale: float = 1) -> QFrame:
-    frame = QFrame(objectName="notice" if warns else "promise")
+    frame = having(QFrame(), objectName="notice" if warns else "promise")
     frame.setLayout(column(label(text, scale=scale, bold=scale > 1, wrap=True), margin=10))
     return frame
 
@@ -36,7 +36,8 @@ class ScoreDialog(QDialog):
     """Without a source, it is the open table's unlabelled rows that are scored."""
 
     def __init__(self, model: Model, source: Path | None, suggested: Path, tasks: Tasks, dialogs: Dialogs) -> None:
-        super().__init__(dialogs.parent, windowTitle="Score")
+        super().__init__(dialogs.parent)
+        having(self, windowTitle="Score")
         self._source, self._tasks, self._dialogs = source, tasks, dialogs
         self.output = _unused(suggested)
         self.options: ReadOptions | None = None
@@ -53,7 +54,7 @@ class ScoreDialog(QDialog):
         form.addWidget(button("C&hange…", "Save as CSV, Excel or Parquet, under any name.", self.choose_output), 1, 2)
         self.name_neighbours = QCheckBox("Add the IDs of the &training rows that voted, up to")
         describe(self.name_neighbours, "Add the neighbours' IDs", "So that a reviewer can look up similar cases.")
-        self._count = QSpinBox(minimum=1, maximum=100, value=3, accessibleName="How many neighbours")
+        self._count = having(QSpinBox(), minimum=1, maximum=100, value=3, accessibleName="How many neighbours")
         for widget in (self.name_neighbours, self._count):
             widget.setEnabled(model.names_neighbours)
         buttons = QDialogButtonBox(Button.Cancel)
@@ -85,7 +86,8 @@ class ScoreDialog(QDialog):
 
 class ScoredDialog(QDialog):
     def __init__(self, output: Path, summary: Summary, start: Table | None, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Scored")
+        super().__init__(parent)
+        having(self, windowTitle="Scored")
         self.summary = summary
         lead, *rest = summary.sentences
         news = [_banner(text, True) if text in summary.warnings else label(text, wrap=True) for text in rest]
@@ -108,7 +110,7 @@ class ScoredDialog(QDialog):
     def _show_start(self, start: Table) -> None:
         """The added columns come first here, as they are the news."""
         names, added = start.grid.names, start.grid.names.index("confidence") - 1
-        names = [*names[added:], *names[:added]][:PREVIEW_COLUMNS]
+        names = (*names[added:], *names[:added])[:PREVIEW_COLUMNS]
         rows = start.text(range(min(start.row_count, PREVIEW_ROWS)), names)
         self.preview.fill(names, [[answer, float(sure) if sure else "", *rest] for answer, sure, *rest in rows])
         self.preview.show()

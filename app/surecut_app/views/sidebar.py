@@ -9,7 +9,7 @@ from surecut_app.views.data_view import DataView
 from surecut_app.views.menus import Menus
 from surecut_app.views.table_panel import TablePanel
 from surecut_app.views.target_panel import TargetPanel
-from surecut_app.views.widgets import STRETCH, column, holding, row, rule
+from surecut_app.views.widgets import STRETCH, column, having, holding, row, rule
 
 
 class Sidebar(QWidget):
@@ -20,7 +20,7 @@ class Sidebar(QWidget):
         self.target = TargetPanel(workspace)
         choices = holding(column(self.table, rule(), self.algorithm, STRETCH, spacing=9))
         choices.setContentsMargins(0, 0, 4, 0)
-        self.scroll_area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.scroll_area = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroll_area.setWidget(choices)

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from surecut_app.tasks import Tasks
-from surecut_app.views.widgets import ShortLabel, button, open_outside, row
+from surecut_app.views.widgets import ShortLabel, button, having, open_outside, row
 
 STEPS = 1000
 
@@ -18,7 +18,7 @@ class Status(QWidget):
         self._file: Path | None = None
         self.open = button("Open it", "Open the file in its usual program.", self._open, "link")
         self.text = ShortLabel("muted")
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = having(QProgressBar(), textVisible=False, accessibleName="Progress")
         self.bar.setFixedWidth(150)
         self.cancel = button("Cancel", "Stop. Whatever has finished is kept.", tasks.cancel_shown, "link")
         self.setLayout(row(self.bar, self.cancel, self.open, self.text, spacing=8, grow=self.text))

@@ -9,7 +9,7 @@ from surecut_app.state.setup import LISTED_COLUMNS, classes_of
 from surecut_app.state.workspace import Workspace
 from surecut_app.views.data_view import DataView
 from surecut_app.views.menus import Menus
-from surecut_app.views.widgets import ShortLabel, button, column, combo, empty_out, label, resize_font, row
+from surecut_app.views.widgets import ShortLabel, button, column, combo, empty_out, having, label, resize_font, row
 
 SHOWN_WARNINGS = 2
 
@@ -60,7 +60,7 @@ class TablePanel(QWidget):
 
     def _notice(self, note: Note) -> QFrame:
         notice, lines = (
-            QFrame(objectName="notice"),
+            having(QFrame(), objectName="notice"),
             column(label(str(note), scale=0.92, wrap=True), margin=7, spacing=0),
         )
         if undo := self._data.undo_of(note):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QFrame, QStyle, QStyledItemDele
 from surecut.evaluation.wording import percent
 from surecut.model.csv_output import clipboard_text
 from surecut_app.theme import colours
-from surecut_app.views.widgets import tooltip
+from surecut_app.views.widgets import having, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -161,7 +161,8 @@ class CellView(QTableView):
     moved_to = Signal(int)  # the row under the cursor, on the screen
 
     def __init__(self, name: str, model: CellModel, sortable: bool = True) -> None:
-        super().__init__(accessibleName=name, showGrid=False, alternatingRowColors=True, wordWrap=False)
+        super().__init__()
+        having(self, accessibleName=name, showGrid=False, alternatingRowColors=True, wordWrap=False)
         self.cells = model
         model.setParent(self)
         self.setModel(model)
@@ -205,7 +206,8 @@ class CellView(QTableView):
     def selected_spans(self) -> list[range]:
         """The selected rows, each once; every row if none is selected."""
         spans: list[range] = []
-        for top, bottom in sorted((span.top(), span.bottom()) for span in self.selectionModel().selection()):
+        selection = self.selectionModel().selection()
+        for top, bottom in sorted((span.top(), span.bottom()) for span in map(selection.at, range(selection.count()))):
             spans.append(
                 range(max(top, spans[-1].stop if spans else 0), max(bottom + 1, spans[-1].stop if spans else 0))
             )

@@ -18,7 +18,7 @@ class _Percent(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return float(text.replace(",", ".").strip(" %"))
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         try:
             fits = self.minimum() <= self.valueFromText(text) <= self.maximum()
         except ValueError:

@@ -16,6 +16,7 @@ from surecut_app.views.widgets import (
     button,
     column,
     empty_out,
+    having,
     holding,
     label,
     literal,
@@ -37,7 +38,7 @@ class Welcome(QWidget):
             logo, column(label("Surecut", scale=2, bold=True), label(PITCH, "muted"), spacing=2), STRETCH, spacing=14
         )
 
-        self._zone = QFrame(objectName="dropZone")
+        self._zone = having(QFrame(), objectName="dropZone")
         paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
         lines = (
             label("Drop a table here", scale=1.5, bold=True),

@@ -14,7 +14,7 @@ from surecut_app.tasks import Task, Tasks
 from surecut_app.theme import colours, faded
 from surecut_app.views.profile import Profile
 from surecut_app.views.tables import Cell, ListView, share_cell
-from surecut_app.views.widgets import ShortLabel, button, column, holding, label, resize_font, row
+from surecut_app.views.widgets import ShortLabel, button, column, having, holding, label, resize_font, row
 
 SHOWN_COLUMNS = 60
 
@@ -23,7 +23,8 @@ class Why(QFrame):
     export_asked = Signal(Run, int)
 
     def __init__(self, workspace: Workspace, tasks: Tasks) -> None:
-        super().__init__(objectName="card", accessibleName="Why this row", visible=False)
+        super().__init__()
+        having(self, objectName="card", accessibleName="Why this row", visible=False)
         self._workspace, self._tasks = workspace, tasks
         self._asked: tuple[Run, int] | None = None
         self._task: Task | None = None

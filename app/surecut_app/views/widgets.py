@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QFont, QPainter, QPaintEvent
@@ -19,8 +20,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+Widget = TypeVar("Widget", bound=QWidget)
 STRETCH = None
 Part = QWidget | QLayout | int | None  # an int is a gap in pixels
+
+
+def having(widget: Widget, **properties: object) -> Widget:
+    """The widget, with these Qt properties. PySide's type stubs let a constructor take no inherited ones."""
+    for name, value in properties.items():
+        if not widget.setProperty(name, value):
+            raise TypeError(f"{type(widget).__name__} has no property {name}")
+    return widget
 
 
 def resize_font(widget: QWidget, scale: float, bold: bool = False) -> None:
@@ -72,7 +82,7 @@ class Fold(QWidget):
     def __init__(self, title: str, help_text: str, body: QWidget) -> None:
         super().__init__()
         self._title, self._body = title, body
-        self.toggle = QToolButton(objectName="fold", checkable=True)
+        self.toggle = having(QToolButton(), objectName="fold", checkable=True)
         describe(self.toggle, title, help_text)
         self.toggle.toggled.connect(self._refresh)
         self.setLayout(column(self.toggle, body, spacing=3))
@@ -92,7 +102,7 @@ def open_outside(path: Path) -> None:
 
 
 def rule() -> QFrame:
-    line = QFrame(objectName="rule")
+    line = having(QFrame(), objectName="rule")
     line.setFixedHeight(1)
     return line
 
@@ -115,7 +125,7 @@ def describe(widget: QWidget, name: str, help_text: str = "") -> None:
 
 def button(text: str, help_text: str, clicked: Callable[[], object], style: str = "") -> QPushButton:
     """The style is "primary", "link" or nothing."""
-    result = QPushButton(text, objectName=style)
+    result = having(QPushButton(text), objectName=style)
     describe(result, text.replace("&&", "\0").replace("&", "").replace("\0", "&").rstrip("…"), help_text)
     result.clicked.connect(lambda: clicked())
     if style == "link":

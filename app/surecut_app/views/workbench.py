@@ -11,7 +11,7 @@ from surecut_app.views.menus import Menus
 from surecut_app.views.result_tabs import ResultTabs
 from surecut_app.views.sidebar import Sidebar
 from surecut_app.views.why import Why
-from surecut_app.views.widgets import column, describe, holding, row
+from surecut_app.views.widgets import column, describe, having, holding, row
 
 
 class Workbench(QWidget):
@@ -21,7 +21,7 @@ class Workbench(QWidget):
         self.tabs = ResultTabs(workspace, tasks)
         self.sidebar = Sidebar(workspace, menus, self.tabs.data)
         self.headline, self.curves, self.why = Headline(workspace), CurvesPanel(workspace), Why(workspace, tasks)
-        self.score, self.export = menus.button("score"), QPushButton("Export", enabled=False)
+        self.score, self.export = menus.button("score"), having(QPushButton("Export"), enabled=False)
         describe(self.export, "Export", "Save a report, the predictions, the curves, the plots or the model.")
         self.export.setMenu(menus.export)
         menus.actions["html"].enabledChanged.connect(self.export.setEnabled)
