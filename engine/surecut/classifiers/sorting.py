@@ -86,7 +86,7 @@ class _SortClassifier(ClusterClassifier):
     def _sort(self, job: Job) -> None:
         training = self._training
         rows = unscaled(self._encoder).transform(training.features, job)
-        self._line = SortedLine(rows, sort_rows(rows, self._ranking, job), training.labels, len(training.classes))
+        self._line = SortedLine(rows, sort_rows(rows, self._ranking, job), training.labels, len(training.classes), job)
 
     def _classes_present(self) -> int:
         return self._line.classes_present
@@ -136,7 +136,7 @@ class _SortClassifier(ClusterClassifier):
         else:
             self._rank(job)
             ranking, orders = self._ranking, table.orders(self._encoder, job)
-        self._line = SortedLine(orders.rows, orders.under(ranking, job), labels, len(data.classes))
+        self._line = SortedLine(orders.rows, orders.under(ranking, job), labels, len(data.classes), job)
         self._tune(job)
         return self._predictions(self._clusters_at(self._line.places[test], job)[0])
 

@@ -130,6 +130,8 @@ def sort_runs(rows: np.ndarray, ranking: np.ndarray, sorter: Sorter, top: int, b
                 continue
             for i in range(len(order)):
                 keys[i] = sort_key(rows[np.uint32(order[i]), np.uint32(ranking[depth])])
+            if len(order) > budget:  # a long run pauses between loading its keys and sorting them
+                return _push(runs, top, start, stop, depth, 1)
         budget -= len(order)
         low = high = keys[0]
         for i in range(len(keys)):
@@ -145,18 +147,19 @@ def sort_runs(rows: np.ndarray, ranking: np.ndarray, sorter: Sorter, top: int, b
 
 @kernel
 def find_places(
-    rows: np.ndarray, ranking: np.ndarray, heads: np.ndarray, queries: np.ndarray, places: np.ndarray
+    rows: np.ndarray, ranking: np.ndarray, heads: np.ndarray, leads: np.ndarray, queries: np.ndarray, places: np.ndarray
 ) -> None:
-    """Binary search among the distinct rows `heads`: 2b is the gap before the b-th, and 2b + 1 that row itself."""
+    """Binary search among the distinct rows `heads`: 2b is the gap before the b-th, and 2b + 1 that row itself.
+
+    `leads` holds their values in the first ranked column, side by side, so that most steps need not fetch a row.
+    """
     for i in range(len(queries)):
         low, high, equal = 0, len(heads), 0
         while low < high:
             middle = (low + high) >> 1
-            ours = theirs = 0.0
-            for column in ranking:
-                ours, theirs = queries[i, column], rows[heads[middle], column]
-                if ours != theirs:
-                    break
+            ours, theirs, depth = queries[i, ranking[0]], leads[middle], 1
+            while ours == theirs and depth < len(ranking):
+                ours, theirs, depth = queries[i, ranking[depth]], rows[heads[middle], ranking[depth]], depth + 1
             if ours == theirs:
                 low, equal = middle, 1
                 break

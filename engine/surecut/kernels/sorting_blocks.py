@@ -48,15 +48,17 @@ def gather_blocks(
     entry_of_label: np.ndarray,
     blocks: Blocks,
     places: np.ndarray,
-) -> int:
-    """Make blocks of the rows whose label is not -1, give every row its place, and count the blocks.
+    start: int,
+    pause: int,
+    block: int,
+) -> tuple[int, int]:
+    """Make blocks of the rows whose label is not -1, and give every row its place.
 
-    `entry_of_label` has a spare last place, and is left negative for the labels that no row has.
+    Goes on from position `start` and that `block` until `pause` is reached, and returns the next of each.
+    `entry_of_label` starts as -1, which it keeps for the labels that no row has, and has a spare last place.
     """
-    entry_of_label[:] = -1
-    block = members = entries = start = 0
-    blocks.first_member[0] = blocks.first_entry[0] = 0
-    while start < len(order):
+    members, entries = np.int64(blocks.first_member[block]), np.int64(blocks.first_entry[block])
+    while start < pause:
         stop, first_entry = start + 1, entries
         while stop < len(order) and peek(tied, stop) == width:
             stop += 1
@@ -86,7 +88,7 @@ def gather_blocks(
         poke(blocks.first_member, block, members)
         poke(blocks.first_entry, block, entries)
         start = stop
-    return block
+    return start, block
 
 
 @kernel

@@ -24,6 +24,7 @@ from surecut.kernels.sorting_blocks import (
 from surecut.search.clusters import Clusters
 from surecut.search.sorting import Order, evenly_spaced
 
+ROWS_BETWEEN_CHECKS = 500_000
 WIDTH_STEPS = 25
 WIDTH_TRIAL_ROWS = 256
 STEPS_WORTH_A_THREAD = 500_000
@@ -34,26 +35,33 @@ Spans = tuple[np.ndarray, np.ndarray]  # for each place, its cluster's first blo
 class SortedLine:
     """Of the sorted rows, those with the label -1 are no part of the line; they only get a place on it."""
 
-    def __init__(self, rows: np.ndarray, order: Order, labels: np.ndarray, class_count: int) -> None:
+    def __init__(self, rows: np.ndarray, order: Order, labels: np.ndarray, class_count: int, job: Job) -> None:
         self._rows, self._ranking, self._class_count = rows, order.ranking, class_count
         self.places = np.empty(len(rows), np.int32)
         room = Blocks(*(np.empty(len(rows) + 1, np.int32) for _ in Blocks._fields))
-        scratch = np.empty(class_count + 1, np.int32)
-        labels = frozen(labels, np.int32)
-        ends = gather_blocks(order.rows, order.tied, len(order.ranking), labels, scratch, room, self.places) + 1
+        room.first_member[0] = room.first_entry[0] = 0
+        scratch = np.full(class_count + 1, -1, np.int32)
+        given = order.rows, order.tied, len(order.ranking), frozen(labels, np.int32), scratch, room, self.places
+        done = count = 0
+        while done < len(rows):
+            job.check()
+            done, count = gather_blocks(*given, done, min(done + ROWS_BETWEEN_CHECKS, len(rows)), count)
+        ends = count + 1
         self._blocks = room._replace(first_member=room.first_member[:ends], first_entry=room.first_entry[:ends])
         self.classes_present = int(np.count_nonzero(scratch[:-1] >= 0))
         self._block_count, self._row_count = ends - 1, int(room.first_member[ends - 1])
 
     @cached_property
-    def _heads(self) -> np.ndarray:
-        return self._blocks.members.take(self._blocks.first_member[:-1])
+    def _heads(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first row of each block, and its value in the first ranked column."""
+        heads = self._blocks.members.take(self._blocks.first_member[:-1])
+        return heads, self._rows[:, self._ranking[0]][heads]
 
     def locate(self, queries: np.ndarray, job: Job) -> np.ndarray:
         places, heads = np.empty(len(queries), np.int32), self._heads
 
         def work(start: int, stop: int) -> None:
-            find_places(self._rows, self._ranking, heads, queries[start:stop], places[start:stop])
+            find_places(self._rows, self._ranking, *heads, queries[start:stop], places[start:stop])
 
         for_chunks(work, len(queries), job, least=1024)
         return places

@@ -9,7 +9,7 @@ from surecut.classifiers.sort_ranking import FORESEEN_SCALINGS, RankingForecast,
 from surecut.data.encoding import Encoder
 from surecut.data.scaling import column_ends
 from surecut.jobs import Job
-from surecut.search import sorting
+from surecut.search import sorted_line, sorting
 from tests.engine.davi.oracles import SortOracle, assert_agrees, entropy
 from tests.engine.davi.tables import (
     SCALINGS,
@@ -46,6 +46,13 @@ def test_a_sort_that_pauses_for_cancel_ends_the_same(monkeypatch):
     rows = np.random.default_rng(0).integers(0, 9, (500, 3)).astype(float)
     order = sorting.sort_rows(rows, np.arange(3), Job())
     assert rows[order.rows].tolist() == sorted(rows.tolist())
+
+
+def test_a_line_that_pauses_for_cancel_ends_the_same(monkeypatch):
+    table = random_table(3)
+    whole = fitted("sort-modal", table).predict(table.features, Job())
+    monkeypatch.setattr(sorted_line, "ROWS_BETWEEN_CHECKS", 3)
+    assert_same(fitted("sort-modal", table).predict(table.features, Job()), whole)
 
 
 @examples(40)
