@@ -15,7 +15,7 @@ from surecut.jobs import Job
 from surecut.search.radius import RadiusIndex
 from surecut.search.sorting import evenly_spaced
 
-STEPS = 25
+STEPS, NEAR_STEPS = 25, 3
 FIRST_REACH = 1.5  # mean column deviations
 TRIAL_ROWS = 256
 COARSE_GROWTH = 100  # a first step that multiplies the clusters by more has passed over the radius
@@ -29,10 +29,7 @@ def choose_radius(index: RadiusIndex, order: np.ndarray, job: Job) -> float:
         return 0.0
     trials = order[evenly_spaced(len(order), TRIAL_ROWS)]
     for _ in range(MOST_GRIDS):
-        sizes = index.sizes_by_step(trials, step, STEPS, job)
-        growth = np.diff(np.log(sizes).mean(axis=0)).round(9)
-        # A few near-duplicates must not pick a radius that leaves most rows alone, and so rejected.
-        growth[np.mean(sizes[:, 1:] > 1, axis=0) < 0.5] = 0
+        sizes, growth = _try_grid(index, trials, step, job)
         best = 1 + int(growth.argmax())
         radius = min(best * step, LARGEST_RADIUS)
         if best == STEPS or (not growth.any() and sizes.min(axis=0)[-1] < len(order)):
@@ -42,3 +39,16 @@ def choose_radius(index: RadiusIndex, order: np.ndarray, job: Job) -> float:
         else:
             break
     return radius
+
+
+def _try_grid(index: RadiusIndex, trials: np.ndarray, step: float, job: Job) -> tuple[np.ndarray, np.ndarray]:
+    """The sizes and the growth at each step. The far steps are the dear ones, and are skipped if none could win."""
+    for steps in NEAR_STEPS, STEPS:
+        sizes = index.sizes_by_step(trials, step, steps, job)
+        logs = np.log(sizes).mean(axis=0)
+        growth = np.diff(logs).round(9)
+        # A few near-duplicates must not pick a radius that leaves most rows alone, and so rejected.
+        growth[np.mean(sizes[:, 1:] > 1, axis=0) < 0.5] = 0
+        if growth.max() > math.log(len(index.rows)) - logs[-1] + 1e-6:
+            break
+    return sizes, growth
