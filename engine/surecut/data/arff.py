@@ -9,22 +9,25 @@ import numpy as np
 
 from surecut.data import limits
 from surecut.data.cells import TextCells, columns_of, texts_of
+from surecut.data.dialect import Dialect
 from surecut.data.frames import sparse_block
 from surecut.data.grid import Grid, Source
 from surecut.data.names import label_rank, unique_names
 from surecut.data.notes import counted, quoted
 from surecut.data.numbers import parse_numbers
 from surecut.data.options import ReadOptions
+from surecut.data.plain_rows import read_plain_rows, varied_columns
 from surecut.data.streams import Lines
 from surecut.errors import SurecutError
 
-_BLOCK_CHARACTERS = 2**19
+_BLOCK_CHARACTERS = 2**20
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _VALUE = re.compile(rf"""\s*((?:\d+\s+)?(?:{_QUOTED})|[^,'"%\s][^,]*|)\s*(,|%.*|$)""")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 _TYPES = {"numeric": "number", "real": "number", "integer": "number", "date": "date", "string": "string"}
 
+Block = tuple[str, range]  # whole lines, and their numbers
 Rows = list[tuple[int, str]]
 
 
@@ -45,20 +48,21 @@ def open_arff(lines: Lines, options: ReadOptions) -> Source:
     names = unique_names(attribute.name for attribute in attributes)
     attributes = [replace(attribute, name=name) for attribute, name in zip(attributes, names, strict=True)]
     blocks = _blocks(lines)
-    first = next(blocks, [])
+    first = next(blocks, ("", range(0)))
+    first_rows = _rows(*first)
     blank = Grid(lines.name, names, (), np.empty(0), replace(options, encoding=lines.encoding), "line")
     # A string attribute may hold categories or free text, which its values will show.
     source = Source(iter(()), types={a.name: a.type for a in attributes if a.type != "string"})
     label = _label(attributes)
     numeric = [a.type == "number" or a.values == ("0", "1") for a in attributes]
-    if first and first[0][1].startswith("{") and sum(numeric) >= len(attributes) - 2 > 100:
+    if first_rows and first_rows[0][1].startswith("{") and sum(numeric) >= len(attributes) - 2 > 100:
         kept = [place for place, attribute in enumerate(attributes) if attribute is label or not numeric[place]]
         if all(attributes[place] is label or attributes[place].type == "string" for place in kept):
             source.roles[label.name] = "label"
-            source.chunks = (_sparse(blank, rows, attributes, kept, lines) for rows in chain([first], blocks))
+            source.chunks = (_sparse(blank, _rows(*block), attributes, kept, lines) for block in chain([first], blocks))
             return source
     limits.check_count(lines.name, len(names), limits.COLUMNS, "columns")
-    source.chunks = (_dense(blank, rows, attributes, lines) for rows in chain([first], blocks))
+    source.chunks = _dense_chunks(blank, chain([first], blocks), attributes, lines)
     return source
 
 
@@ -89,11 +93,15 @@ def _read_header(lines: Lines) -> list[_Attribute]:
     raise SurecutError(f"{lines.name} ends at line {lines.count}, before its @data line. The file may be cut off.")
 
 
-def _blocks(lines: Lines) -> Iterator[Rows]:
-    while block := lines.block(_BLOCK_CHARACTERS):
-        numbered = enumerate(map(str.strip, block.split("\n")), lines.count - block.count("\n") + 1)
-        if rows := [(line, text) for line, text in numbered if text and not text.startswith("%")]:
-            yield [(line, _WEIGHT.sub("", text) if text.endswith("}") else text) for line, text in rows]
+def _blocks(lines: Lines) -> Iterator[Block]:
+    while text := lines.block(_BLOCK_CHARACTERS):
+        yield text, range(lines.count - text.count("\n") + 1, lines.count + 1)
+
+
+def _rows(block: str, numbers: range) -> Rows:
+    numbered = zip(numbers, map(str.strip, block.split("\n")), strict=False)
+    rows = [(line, text) for line, text in numbered if text and not text.startswith("%")]
+    return [(line, _WEIGHT.sub("", text) if text.endswith("}") else text) for line, text in rows]
 
 
 def _split(text: str, place: str) -> list[str]:
@@ -132,7 +140,19 @@ def _zero(attribute: _Attribute) -> str:
     return attribute.values[0] if attribute.values else "0" if attribute.type == "number" else ""
 
 
-def _dense(blank: Grid, rows: Rows, attributes: Sequence[_Attribute], lines: Lines) -> Grid:
+def _dense_chunks(
+    blank: Grid, blocks: Iterator[Block], attributes: Sequence[_Attribute], lines: Lines
+) -> Iterator[Grid]:
+    width, varied = len(attributes), set[int]()
+    for place, (text, span) in enumerate(blocks):
+        is_plain = width > 1 and not any(mark in text for mark in '{%"\\\t')
+        plain = read_plain_rows(text, span, Dialect(",", "'"), width, width, varied) if is_plain else None
+        cells, numbers = plain or _dense(blank, _rows(text, span), attributes)
+        varied = varied if place else varied_columns(cells)
+        yield replace(blank, cells=tuple(cells), lines=numbers, fraction=lines.stream.fraction)
+
+
+def _dense(blank: Grid, rows: Rows, attributes: Sequence[_Attribute]) -> tuple[Sequence[TextCells], np.ndarray]:
     flat, zeros = list[str](), list(map(_zero, attributes))
     limits.check_memory(blank.name, 30 * len(rows) * len(zeros))
     for line, text in rows:
@@ -147,8 +167,7 @@ def _dense(blank: Grid, rows: Rows, attributes: Sequence[_Attribute], lines: Lin
                 f"{place}: {counted(len(values), 'value')} where the header has {counted(len(zeros), 'attribute')}."
             )
         flat += values
-    numbers = np.array([line for line, _ in rows], np.int64)
-    return replace(blank, cells=columns_of(texts_of(flat), len(zeros)), lines=numbers, fraction=lines.stream.fraction)
+    return columns_of(texts_of(flat), len(zeros)), np.array([line for line, _ in rows], np.int64)
 
 
 def _sparse(blank: Grid, rows: Rows, attributes: Sequence[_Attribute], kept: Sequence[int], lines: Lines) -> Grid:
@@ -166,7 +185,7 @@ def _sparse(blank: Grid, rows: Rows, attributes: Sequence[_Attribute], kept: Seq
     indices = np.fromiter(chain.from_iterable(parsed), np.int64)
     indices -= np.searchsorted(kept, indices)
     matrix = csr_array((values, indices, np.cumsum([0, *map(len, parsed)])), (len(rows), len(attributes) - len(kept)))
-    numbers = np.array([line for line, _ in rows])
+    numbers = np.array([line for line, _ in rows], np.int64)
     names = tuple(name for place, name in enumerate(blank.names) if place not in kept)
     return replace(
         blank,

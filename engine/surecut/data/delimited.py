@@ -24,7 +24,7 @@ from surecut.data.grid import Grid, Source
 from surecut.data.layout import HEAD_ROWS, Row, extent, find_layout, refuse_if_unsplit
 from surecut.data.notes import Note, counted, quoted
 from surecut.data.options import ReadOptions
-from surecut.data.plain_rows import read_plain_rows
+from surecut.data.plain_rows import read_plain_rows, varied_columns
 from surecut.data.streams import Lines
 from surecut.data.tidy import is_remark
 from surecut.errors import SurecutError
@@ -97,7 +97,7 @@ class RowReader:
                 block, first, fraction, reading = self._ahead.popleft()
                 cells, lines = (None if self._footnote else reading.result()) or self._read_carefully(block, first)
                 if varied is None:
-                    varied = {place for place, column in enumerate(cells) if len(column.texts) > len(lines) / 2}
+                    varied = varied_columns(cells)
                 yield replace(self._blank, cells=tuple(cells), lines=lines, fraction=fraction)
         if self._remarks:
             line, remark = self._remarks[0]

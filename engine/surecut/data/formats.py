@@ -57,7 +57,7 @@ def _open_text(lines: Lines, options: ReadOptions, known: Collection[str], job: 
     if options.separator is None:
         for pattern, kind in _OTHER_TEXT.items():
             if re.match(pattern, head):
-                raise not_a_table(lines.name, f" is {kind}")
+                raise not_a_table(lines.name, kind)
         if is_svmlight(head):
             return open_svmlight(lines, options)
     return open_delimited(lines, options, known, job)

@@ -1,6 +1,9 @@
 """Joining a file's chunks into one grid, in little memory and within the limits."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,51 +20,73 @@ SPELLED_BYTES = 2**25  # after this much text, columns of many numbers keep thei
 _FORECAST_ROWS = 100_000  # enough to foresee the size of the whole file
 
 
+class _Column:
+    """A column's chunks. Their numbers share one large array, as the system never gets many small ones back."""
+
+    def __init__(self, first: Cells, decimal: str | None) -> None:
+        self._parts, self._decimal = [first], decimal
+        self._room = np.empty(0)
+
+    def add(self, cells: Cells, rows_to_come: int, is_large: bool) -> None:
+        cells = _as_numbers(cells, self._decimal) if is_large else cells
+        if isinstance(cells, NumberCells):
+            if len(self._room) < len(cells):
+                self._room = np.empty(len(cells) + rows_to_come, cells.values.dtype)
+            values, self._room = self._room[: len(cells)], self._room[len(cells) :]
+            values[:] = cells.values
+            cells = replace(cells, values=values)
+        self._parts.append(cells)
+
+    def whole(self, is_large: bool) -> Cells:
+        parts, self._parts, self._room = self._parts, [], np.empty(0)
+        if is_large and any(isinstance(cells, NumberCells) for cells in parts):
+            parts = [_as_numbers(cells, self._decimal) for cells in parts]
+        whole = joined(parts)
+        # With more than a few words among the numbers, the column's type is an open question.
+        if isinstance(whole, NumberCells) and len(read_numbers(whole.rest, self._decimal)[1]) > 0.005 * len(whole):
+            return whole.coded()
+        return whole
+
+
 def gather(source: Source, job: Job) -> Grid:
     first = replace(next(source.chunks), arrow=None)
     name, options = first.name, find_notation(first)
     limits.check_count(name, len(first.names), limits.COLUMNS, "columns")
     limits.check_count(name, len(first), limits.ROWS, "rows")
-    parts: list[list[Cells]] = [[cells] for cells in first.cells]
-    blocks = [first.sparse]
-    lines, rows, spelled = [first.lines], len(first), 0
+    columns = [_Column(cells, options.decimal) for cells in first.cells]
+    blocks, lines, rows, spelled = [first.sparse], [first.lines], len(first), 0
     for chunk in source.chunks:
         job.report(f"Reading {name}", chunk.fraction)
         rows += len(chunk)
+        rows_to_come = _foresee(chunk, rows) if rows >= _FORECAST_ROWS or spelled > SPELLED_BYTES else 0
         limits.check_count(name, rows, limits.ROWS, "rows")
-        if chunk.fraction and (rows >= _FORECAST_ROWS or spelled > SPELLED_BYTES):
-            # Refuse now what would be refused minutes later. The features alone take 8 bytes a cell.
-            expected = rows / chunk.fraction
-            limits.check_count(name, int(expected / 2), limits.ROWS, "rows")
-            limits.check_memory(name, max(8 * (expected - rows) * len(parts), 2**25))
-        for column, cells in zip(parts, chunk.cells, strict=True):
-            column.append(_as_numbers(cells, options.decimal) if spelled > SPELLED_BYTES else cells)
+        add = partial(_Column.add, rows_to_come=rows_to_come, is_large=spelled > SPELLED_BYTES)
+        _on_all_cores(add, job, columns, chunk.cells)
         spelled += sum(cells.texts.nbytes for cells in chunk.cells if isinstance(cells, TextCells))
         lines.append(chunk.lines)
         blocks.append(chunk.sparse)
-    columns = list(first.cells)
-
-    def join(start: int, stop: int) -> None:
-        for place in range(start, stop):
-            job.check()
-            columns[place] = _whole_column(parts[place], options.decimal, spelled > SPELLED_BYTES)
-            parts[place].clear()
-
-    if len(lines) > 1 or not all(isinstance(cells, TextCells) for cells in columns):
-        for_chunks(join, len(parts), job)
+    whole = _on_all_cores(partial(_Column.whole, is_large=spelled > SPELLED_BYTES), job, columns)
     pa.default_memory_pool().release_unused()
-    grid = replace(first, cells=tuple(columns), lines=np.concatenate(lines), options=options, notes=tuple(source.notes))
+    grid = replace(first, cells=tuple(whole), lines=np.concatenate(lines), options=options, notes=tuple(source.notes))
     return replace(grid, sparse=_stacked(name, [block for block in blocks if block])) if first.sparse else grid
 
 
-def _whole_column(parts: list[Cells], decimal: str | None, is_large: bool) -> Cells:
-    if is_large and any(isinstance(cells, NumberCells) for cells in parts):
-        parts = [_as_numbers(cells, decimal) for cells in parts]
-    whole = joined(parts)
-    # With more than a few words among the numbers, the column's type is an open question.
-    if isinstance(whole, NumberCells) and len(read_numbers(whole.rest, decimal)[1]) > 0.005 * len(whole):
-        return whole.coded()
-    return whole
+def _foresee(chunk: Grid, rows: int) -> int:
+    """How many rows are still to come. Refuses now what would be refused minutes later."""
+    rows_to_come = int(rows / chunk.fraction) - rows if chunk.fraction else 0
+    limits.check_count(chunk.name, (rows + rows_to_come) // 2, limits.ROWS, "rows")
+    limits.check_memory(chunk.name, max(8 * rows_to_come * len(chunk.cells), 2**25))  # as features, 8 bytes a cell
+    return rows_to_come
+
+
+def _on_all_cores(work: Callable[..., Any], job: Job, *arguments: Sequence[Any]) -> list[Any]:
+    results = [None] * len(arguments[0])
+
+    def some(start: int, stop: int) -> None:
+        results[start:stop] = map(work, *(values[start:stop] for values in arguments))
+
+    for_chunks(some, len(results), job)
+    return results
 
 
 def _stacked(name: str, blocks: list[SparseBlock]) -> SparseBlock:

@@ -164,7 +164,7 @@ def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | Non
             break
     wanted = {key(name) for name in known}
     hits = [len(wanted.intersection(map(key, cells))) if wanted else 0 for _, cells in rows[: start + 12]]
-    if max(hits) > len(wanted) / 2:
+    if is_known := max(hits) > len(wanted) / 2:
         start = hits.index(max(hits))
     elif not (votes.is_surely_heading if known and all(map(is_positional, known)) else votes.is_heading)(start):
         # A header with most of its names missing, or a first row with most of its values missing.
@@ -174,11 +174,12 @@ def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | Non
             start -= 1
         return None, start
     end = start + 1
-    while end < min(start + 3, len(rows) - 1) and (votes.is_surely_heading(end) or _is_rule(rows[end][1])):
+    while end < min(start + 3, len(rows) - 1) and (
+        # Rows to be scored all come back, so there a row of words is not taken for a second heading.
+        _is_rule(rows[end][1]) or (votes.is_surely_heading(end) and not is_known)
+    ):
         end += 1
-    if max(hits) > len(wanted) / 2:
-        return start, end
-    return max(range(start, end), key=lambda place: _naming_worth(rows[place][1])), end
+    return max(range(start, start + 1 if is_known else end), key=lambda place: _naming_worth(rows[place][1])), end
 
 
 def _is_comment(cells: Sequence[str], length: float) -> bool:
@@ -186,7 +187,8 @@ def _is_comment(cells: Sequence[str], length: float) -> bool:
 
 
 def _is_rule(cells: Sequence[str]) -> bool:
-    return all(re.fullmatch(r"\s*(:?[-=]{3,}:?)?\s*", cell) for cell in cells)
+    """A line under the names, or their units in brackets."""
+    return all(re.fullmatch(r"\s*(:?[-=]+:?|[\[(]\D*[\])])?\s*", cell) for cell in cells)
 
 
 def _naming_worth(cells: Sequence[str]) -> int:

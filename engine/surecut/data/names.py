@@ -13,6 +13,7 @@ _LABELS = (
 )
 _KEYS = {"id", "uuid", "guid", "key", "no", "nr", "nbr", "number", "num", "#", "code", "name", "ref", "identifier"}
 _ROW_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed", "serial", "email", "url", "filename", "reference"}
+_DATES = {"date", "datum", "fecha", "timestamp", "dob", "birthday", "birthdate", "born", "joined", "created", "opened"}
 _PEOPLE = {"patient", "subject", "subj", "participant", "person", "user", "speaker", "respondent", "writer", "donor"}
 _SUBJECTS = {
     *_PEOPLE,
@@ -64,7 +65,8 @@ def label_rank(name: str) -> int | None:
 
 
 def says_date(name: str) -> bool:
-    return not {"date", "datum", "fecha", "dob", "birthday", "birthdate", "timestamp"}.isdisjoint(words(name))
+    parts = words(name)
+    return not _DATES.isdisjoint(parts) or (len(parts) > 1 and parts[-1] in ("at", "on"))
 
 
 def says_id(name: str) -> bool:

@@ -13,6 +13,10 @@ from surecut.data.options import SPACES
 _SPELLINGS = pa.dictionary(pa.int32(), pa.string())
 
 
+def varied_columns(cells: Sequence[TextCells]) -> set[int]:
+    return {place for place, column in enumerate(cells) if len(column.texts) > len(column) / 2}
+
+
 def read_plain_rows(
     block: str, lines: range, dialect: Dialect, width: int, length: int, varied: Collection[int]
 ) -> tuple[Sequence[TextCells], np.ndarray] | None:
@@ -23,7 +27,9 @@ def read_plain_rows(
     """
     separator, quote = dialect.separator, dialect.quote
     if separator == SPACES and quote not in block:
-        block, separator = "\n".join(" ".join(line.split()) for line in block.split("\n")), " "
+        separator = " "
+        if block.startswith(" ") or any(gap in block for gap in ("\t", "  ", " \n", "\n ")):
+            block = "\n".join(" ".join(line.split()) for line in block.split("\n"))
     if not block.strip() or len(separator.encode()) > 1:
         return None
     last_line = block[block.rfind("\n", 0, -1) + 1 :]

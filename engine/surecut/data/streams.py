@@ -24,8 +24,11 @@ _PACKED = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda raw: io.BufferedReader(pa.CompressedInputStream(raw, "zstd")),
 }
-# What spreadsheets and editors write. Left to choose among all code pages, the detector takes é for a rare letter.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# What spreadsheets and editors write. Left to choose among all code pages, the detector takes € for a Hebrew letter.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "gb18030", "big5", "cp949"),
+)
 
 
 class Stream:
@@ -96,20 +99,16 @@ class Stream:
                 return codecs.lookup(chosen).name
             except LookupError:
                 raise SurecutError(f"There is no encoding called '{chosen}'. Try utf-8 or windows-1252.") from None
-        from charset_normalizer import from_bytes
+        from chardet import detect
 
-        head = self.head
-        if len(head) == HEAD_BYTES and b"\0" not in head:  # so that no character of uneven length is cut in two
-            head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1] or head
-        match = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
-            raise not_a_table(self.name)
-        return codecs.lookup(match.encoding).name
+        # What has no encoding is refused later, with the place of its first bad byte.
+        found = detect(self.head, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        return codecs.lookup(found or "utf-8").name.removesuffix("-sig")
 
 
-def not_a_table(name: str, what: str = " holds binary data") -> SurecutError:
+def not_a_table(name: str, what: str) -> SurecutError:
     return SurecutError(
-        f"{name}{what}, not a table. Surecut opens CSV and other delimited text, Excel and ODS "
+        f"{name} is {what}, not a table. Surecut opens CSV and other delimited text, Excel and ODS "
         "workbooks, Parquet, ARFF, Orange, svmlight and NumPy .npz files."
     )
 

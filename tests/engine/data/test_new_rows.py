@@ -50,6 +50,10 @@ def test_rows_that_cannot_be_trusted_say_why(saved):
     ]
 
 
+def test_a_first_row_of_words_is_no_second_header(saved):
+    assert len(applied(SCHEMA, saved("PAY_0,rate,region\nfoo,bar,west\n1,2,north\n3,4,north\n"))[1]) == 3
+
+
 def test_the_training_types_apply(saved):
     schema = read_pasted("code,label\n1,a\n2,b\n1,b\n").with_type("code", "category").schema()
     matrix, reasons, _ = applied(schema, saved("code\n1\n2.0\n3\n"))
