@@ -12,11 +12,11 @@ from surecut.errors import SurecutError
 from surecut.jobs import Job
 from surecut.report import document as doc
 from surecut.report.svg import charts_svg
-from surecut_app.pdf.paper import BOTTOM, DOTS_PER_INCH, MONOSPACE, WIDTH, Paper, Style, Text, row_height
+from surecut_app.pdf.paper import BOTTOM, DOTS_PER_INCH, MONOSPACE, TOP, WIDTH, Paper, Style, Text, row_height
 from surecut_app.system_libraries import FONT_PACKAGE
 
 GAP, CELL_MARGIN, ROW_PADDING, STRIP_WIDTH = 66, 45, 16, 900
-ROOM_UNDER_HEADING = 650
+ROOM_UNDER_HEADING, ROOM_FOR_A_SECTION = 750, 2000
 
 
 class _Typesetter:
@@ -122,7 +122,10 @@ class _Typesetter:
                 paper.y += 6
             paper.row(row, doc.STRIPE if number % 2 else None, ROW_PADDING)
             if grid.strips:
-                self.strip(grid.strips[number], paper.area(70, WIDTH - STRIP_WIDTH + 100, STRIP_WIDTH - 140, -108))
+                first_line = max(40 - row_height(row, ROW_PADDING), TOP - paper.y)
+                self.strip(
+                    grid.strips[number], paper.area(70, WIDTH - STRIP_WIDTH + 100, STRIP_WIDTH - 140, first_line)
+                )
         if grid.shortfall():
             self.block(doc.Paragraph(grid.shortfall(), quiet=True))
 
@@ -164,11 +167,11 @@ class _Typesetter:
         if self.paper.page == 1:
             self.paper.turn()
         for section in sections:
-            self.paper.make_room(2 * ROOM_UNDER_HEADING)
+            self.paper.y += 4 * GAP * (self.paper.y > TOP)
+            self.paper.make_room(ROOM_FOR_A_SECTION)
             self.line(section.title, Style(130, doc.ACCENT, bold=True), after=GAP)
             for block in section.blocks:
                 self.block(block)
-            self.paper.y += 4 * GAP
         self.paper.number_page()
 
 

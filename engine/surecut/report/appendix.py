@@ -58,9 +58,11 @@ def _other_thresholds(curve: Curve) -> Iterator[Block]:
     if not len(curve):
         return
     points = np.unique([np.abs(curve.surviving - workload).argmin() for workload in WORKLOADS])
+    thresholds = curve.confidence[points]
+    digits = next(n for n in range(4, 18) if len({f"{threshold:.{n}g}" for threshold in thresholds}) == len(points))
     rows = tuple(
-        (f"{at.threshold:.4g}", share(at.surviving), share(at.accuracy), share(at.low), share(at.high))
-        for at in map(curve.at, curve.confidence[points])
+        (f"{at.threshold:.{digits}g}", share(at.surviving), share(at.accuracy), share(at.low), share(at.high))
+        for at in map(curve.at, thresholds)
     )
     yield Heading("What other thresholds would give (estimates, not promises)")
     yield Grid(("Least confidence", "Rows decided", "Of those, right", "95% interval: from", "to"), rows)

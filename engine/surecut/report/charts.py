@@ -45,6 +45,7 @@ def confidence_charts(
 ) -> Charts:
     span = [curve.confidence[0], curve.confidence[-1], *([] if threshold is None else [threshold])]
     x, x_ticks = np.repeat(curve.confidence, 2)[:-1], round_ticks(min(span), max(span))
+    x[0] = min(span)  # a threshold below every confidence keeps all the answers
     x_title = f"Least confidence accepted ({confidence_title.lower()})"
 
     def marker(ticks: tuple[float, ...], name: str) -> list[Line]:

@@ -76,6 +76,10 @@ def _curves(result: RunResult, promise: Promise | None, confidence: str) -> Iter
     reading = "Asking for more confidence leaves fewer rows to decide. The true accuracy is likely to lie in the band."
     if promise and promise.promised and promise.per_class:
         reading += " Each class has a threshold of its own."
+    screened = result.calibration.answers.screened if result.calibration else None
+    if promise and promise.promised and screened is not None and screened.mean() >= 0.01:
+        odd = percent(float(screened.mean()), 0)
+        reading += f" The curves do not show that {odd} of rows are so unusual that they go to review, however sure."
     yield Paragraph(reading, quiet=True)
 
 

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +23,14 @@ COMMAND_WIDTH = 90
 def _as_typed(words: list[str]) -> str:
     """In lines that fit a page, continued so that they can still be pasted into a terminal."""
     quote, continuation = (subprocess.list2cmdline, " ^\n  ") if os.name == "nt" else (shlex.join, " \\\n  ")
-    lines = [quote(words[:1])]
-    for word in (quote([word]) for word in words[1:]):
-        if len(lines[-1]) + len(word) > COMMAND_WIDTH:
-            lines.append(word)
+    starts = [0, *(place for place, word in enumerate(words) if word.startswith("--")), len(words)]
+    first, *options = (quote(words[start:end]) for start, end in pairwise(starts))
+    lines = [first]
+    for option in options:
+        if len(lines[-1]) + len(option) > COMMAND_WIDTH:
+            lines.append(option)
         else:
-            lines[-1] += f" {word}"
+            lines[-1] += f" {option}"
     return continuation.join(lines)
 
 
