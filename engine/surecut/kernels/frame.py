@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.lanes import LANES, lane_sum, larger, load, multiply_add, smaller, splat_doubles, store, to_float32
 from surecut.kernels.memory import load_first, peek, poke, store_first
@@ -25,6 +26,7 @@ UNDERFLOW = 1e-15  # covers squares that vanish in float32
 ROWS_AT_ONCE = 4
 
 
+@bundle
 class Frame(NamedTuple):
     centre: np.ndarray  # float64, padded with zeros to whole vectors
     scale: float

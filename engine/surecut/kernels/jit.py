@@ -1,99 +1,98 @@
-"""How kernels are compiled, and where the machine code is kept.
+"""How kernels are compiled.
 
-Numba's own cache looks only at the file that defines a kernel, so it misses an edit to a helper, and it fails at
-import when no folder is writable. Ours is one folder for each CPU and each state of all the kernel sources.
+Numba would optimise every helper and make machine code of it, only to do both again inside each of its callers. Here a
+helper stays as it was written until a kernel links it in, which halves the wait on the first launch.
 """
 
-import hashlib
-import os
-import pickle
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any, ClassVar
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
-import llvmlite.binding as llvm
 import numba
-import platformdirs
-from numba.core import caching, event
+from numba import types
+from numba.core import codegen, compiler, event, registry
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 from surecut.jobs import Job
-from surecut.kernels.lanes import CPU_FEATURES
-from surecut.version import __version__
+from surecut.kernels.cache import KernelCache
 
 COMPILING = "Compiling the engine for this computer. This happens only once."
-_UNUSABLE = (OSError, EOFError, pickle.UnpicklingError)
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def _cache_folder() -> Path:
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(source.read_bytes())
-    cpu = numba.config.CPU_NAME or llvm.get_host_cpu_name(), CPU_FEATURES
-    digest.update(repr((__version__, numba.__version__, cpu, numba.config.BOUNDSCHECK)).encode())
-    root = os.environ.get("SURECUT_CACHE") or platformdirs.user_cache_dir("surecut", appauthor=False)
-    return Path(root) / "kernels" / digest.hexdigest()[:16]
+class _KernelLibrary(codegen.JITCodeLibrary):
+    """One round of optimisation. Numba's other two serve reference counting, which kernels do without."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
 
-CACHE_FOLDER = _cache_folder()
+class _HelperLibrary(_KernelLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
-class _Locator(caching._CacheLocator):
-    def __init__(self, function: Any, source: str) -> None:
-        self._py_file = source
-
-    @classmethod
-    def from_function(cls, function: Any, source: str) -> "_Locator":
-        return cls(function, source)
-
-    def get_cache_path(self) -> str:
-        return str(CACHE_FOLDER)
-
-    def get_source_stamp(self) -> str:
-        return CACHE_FOLDER.name
-
-    def get_disambiguator(self) -> str:
-        return "0"
-
-
-class _CacheImplementation(caching.CompileResultCacheImpl):
-    _locator_classes: ClassVar = [_Locator]
-
-
-class _Cache(caching.FunctionCache):
-    """A folder that cannot be used, or a file cut short by a crash, costs a compile, and nothing else."""
-
-    _impl_class = _CacheImplementation
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except _UNUSABLE:
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(*_UNUSABLE):
-            super().save_overload(signature, compiled)
+class _KernelCompiler(compiler.Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """An entry point, called from Python. It frees the GIL and cannot allocate: its caller hands it every array."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
-    dispatcher._cache = _Cache(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function)
     return dispatcher
 
 
+def _callable_from_kernels(function: Callable[..., Any], forceinline: bool) -> Any:
+    @cache
+    def compiled(kinds: tuple[Any, ...]) -> Any:
+        target, flags = registry.cpu_target, compiler.Flags()
+        options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "forceinline": forceinline}
+        target.options.parse_as_flags(flags, options)
+        flags.no_compile = True
+        library = _HelperLibrary(target.target_context.codegen(), function.__qualname__)
+        return compiler.compile_extra(
+            target.typing_context, target.target_context, function, kinds, None, flags, {}, library
+        )
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        result = compiled(signature.args)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, args)
+
+    class Call(AbstractTemplate):
+        key = function
+
+        def generic(self, kinds: tuple[Any, ...], _: Any) -> Any:
+            # Every signed integer is passed as an int64, so that a helper is compiled once.
+            plain = (types.int64 if kind in types.signed_domain else kind for kind in map(types.unliteral, kinds))
+            return compiled(tuple(plain)).signature
+
+    infer_global(function, types.Function(Call))
+    lower_builtin(function, types.VarArg(types.Any))(emit)
+    return function
+
+
 def helper(function: Callable[..., Any]) -> Any:
-    """Called only from kernels, and cached as a part of them."""
-    return numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    """Called only from kernels, with positional arguments, and cached as a part of them."""
+    return _callable_from_kernels(function, forceinline=False)
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A helper that LLVM must inline, for hot loops."""
-    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(forceinline=True, **options)(function)
+    return _callable_from_kernels(function, forceinline=True)
 
 
 class _CompileListener(event.Listener):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.exact import measure_exactly
 from surecut.kernels.frame import UNBOUNDED, Frame, narrowed, widened
 from surecut.kernels.jit import helper, inline, kernel
@@ -27,6 +28,7 @@ SPARE = int(os.environ.get("SPARE", 8))
 FIRST_DUE = int(os.environ.get("FIRST_DUE", 1000000))
 
 
+@bundle
 class Search(NamedTuple):
     """Everything that one thread's search reads and works in."""
 
@@ -42,6 +44,7 @@ class Search(NamedTuple):
     tally: np.ndarray  # float64 [2 * classes]
 
 
+@bundle
 class Lists(NamedTuple):
     """Where to put each query's candidates, instead of voting."""
 

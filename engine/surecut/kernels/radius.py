@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.exact import measure_exactly
 from surecut.kernels.frame import UNBOUNDED, Frame, narrowed, widened
 from surecut.kernels.jit import helper, inline, kernel
@@ -18,6 +19,7 @@ from surecut.kernels.walk import Block, Queries, load_block, may_reach, push_chi
 MIXED = -1
 
 
+@bundle
 class Walker(NamedTuple):
     """Everything that one thread's search reads and works in."""
 

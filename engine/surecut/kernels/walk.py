@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline
 from surecut.kernels.lanes import (
     HAS_AVX512,
@@ -37,6 +38,7 @@ FIRST_STAGE = int(os.environ.get("STAGE", 12))
 LONGEST_STAGE = 64
 
 
+@bundle
 class Queries(NamedTuple):
     rows: np.ndarray  # float64, as given
     picks: np.ndarray  # int32: the row of each query below
@@ -45,6 +47,7 @@ class Queries(NamedTuple):
     homes: np.ndarray  # int32: the node to search first
 
 
+@bundle
 class Block(NamedTuple):
     """One thread's working memory."""
 
