@@ -1,6 +1,6 @@
 """NamedTuples that kernels pass around by address.
 
-Numba spreads a tuple over one argument for each word in it: hundreds, for a search. That is slow to compile and to call.
+Numba spreads a tuple over one argument for each word in it: hundreds, for a search. That is slow to compile and call.
 """
 
 from typing import Any, TypeVar

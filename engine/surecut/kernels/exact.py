@@ -8,10 +8,9 @@ from numba import types
 from numba.extending import intrinsic
 
 from surecut.kernels.jit import helper
-from surecut.kernels.lanes import I64, Vector, store
-from surecut.kernels.memory import emit_load_first, emit_transpose
+from surecut.kernels.lanes import Vector, store
+from surecut.kernels.memory import SQUARE, emit_load_first, emit_transpose, row_starts
 
-SQUARE = 8
 _DOUBLES = ir.VectorType(ir.DoubleType(), SQUARE)
 
 
@@ -38,23 +37,6 @@ def _add_columns(_: Any, rows: Any, starts: Any, queries: Any, query: Any, colum
     return sums(rows, starts, queries, types.intp, types.intp, types.intp, sums), emit
 
 
-@intrinsic
-def _row_starts(_: Any, picks: Any, first: Any, last: Any, columns: Any) -> Any:
-    """Where each of eight picked rows starts; the last pick stands in for any beyond it."""
-    result = types.UniTuple(types.int64, SQUARE)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(picks)(context, builder, args[0]).data
-        starts = []
-        for i in range(SQUARE):
-            at = builder.add(args[1], I64(i))
-            at = builder.select(builder.icmp_signed("<", at, args[2]), at, args[2])
-            starts.append(builder.mul(builder.sext(builder.load(builder.gep(data, [at])), I64), args[3]))
-        return context.make_tuple(builder, result, starts)
-
-    return result(picks, types.intp, types.intp, types.intp), emit
-
-
 @helper
 def measure_exactly(
     rows: np.ndarray, picks: np.ndarray, start: int, stop: int, queries: np.ndarray, query: int, squared: np.ndarray
@@ -62,7 +44,7 @@ def measure_exactly(
     """squared[i] = the distance from queries[query] to rows[picks[start + i]]. May write up to 7 places too many."""
     columns, rest = rows.shape[1], rows.shape[1] % SQUARE
     for first in range(start, stop, SQUARE):
-        starts, sums = _row_starts(picks, first, stop - 1, columns), _zeros()
+        starts, sums = row_starts(picks, first, stop - 1, columns), _zeros()
         for column in range(0, columns - SQUARE + 1, SQUARE):
             sums = _add_columns(rows, starts, queries, query * columns, column, SQUARE, sums)
         if rest:

@@ -139,6 +139,13 @@ def splat_doubles(_: Any, value: Any) -> Any:
 
 
 @intrinsic
+def lane_numbers(_: Any, first: Any) -> Any:
+    """first, first + 1, ... as int32."""
+    steps = ir.Constant(ir.VectorType(I32, LANES), list(range(LANES)))
+    return Vector(types.int32, LANES)(types.int32), lambda c, b, _, args: b.add(broadcast(b, args[0]), steps)
+
+
+@intrinsic
 def to_float32(_: Any, x: Any) -> Any:
     result = ir.VectorType(ir.FloatType(), x.width)
     return Vector(types.float32, x.width)(x), lambda c, builder, _, args: builder.fptrunc(args[0], result)

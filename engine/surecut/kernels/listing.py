@@ -2,10 +2,23 @@
 
 import numpy as np
 
-from surecut.kernels.jit import kernel
+from surecut.kernels.jit import helper, kernel
 from surecut.kernels.memory import peek, poke
 
 _GAPS = (100894, 44842, 19930, 8858, 3937, 1750, 701, 301, 132, 57, 23, 10, 4, 1)  # Ciura's, for Shell sort
+
+
+@helper
+def sort_pairs(squared: np.ndarray, rows: np.ndarray, start: int, stop: int) -> None:
+    for gap in _GAPS:
+        for i in range(start + gap, stop):
+            x, row, at = peek(squared, i), peek(rows, i), i
+            while at - gap >= start and (peek(squared, at - gap), peek(rows, at - gap)) > (x, row):
+                poke(squared, at, peek(squared, at - gap))
+                poke(rows, at, peek(rows, at - gap))
+                at -= gap
+            poke(squared, at, x)
+            poke(rows, at, row)
 
 
 @kernel
@@ -22,15 +35,7 @@ def list_nearest(
     k = nearest.shape[1]
     for query in range(len(starts)):
         start, stop = starts[query], starts[query] + sizes[query]
-        for gap in _GAPS:
-            for i in range(start + gap, stop):
-                x, row, at = peek(squared, i), peek(rows, i), i
-                while at - gap >= start and (peek(squared, at - gap), peek(rows, at - gap)) > (x, row):
-                    poke(squared, at, peek(squared, at - gap))
-                    poke(rows, at, peek(rows, at - gap))
-                    at -= gap
-                poke(squared, at, x)
-                poke(rows, at, row)
+        sort_pairs(squared, rows, start, stop)
         filled = 0
         for i in range(start, stop):
             row = peek(rows, i)

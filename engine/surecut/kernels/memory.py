@@ -13,6 +13,7 @@ from surecut.kernels.lanes import (
     I32,
     I64,
     LANES,
+    LEAF,
     Vector,
     as_flags,
     call_llvm,
@@ -20,6 +21,8 @@ from surecut.kernels.lanes import (
     shuffle,
     suffix,
 )
+
+SQUARE = 8  # rows and columns that are turned over at once
 
 
 @intrinsic
@@ -128,3 +131,37 @@ def emit_transpose(builder: Any, vectors: list[Any]) -> list[Any]:
                 vectors[i], vectors[i + step] = shuffle(builder, *pair, low), shuffle(builder, *pair, high)
         step *= 2
     return vectors
+
+
+@intrinsic
+def row_starts(_: Any, picks: Any, first: Any, last: Any, columns: Any) -> Any:
+    """Where each of eight picked rows starts; the last pick stands in for any beyond it."""
+    result = types.UniTuple(types.int64, SQUARE)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(picks)(context, builder, args[0]).data
+        starts = []
+        for i in range(SQUARE):
+            at = builder.add(args[1], I64(i))
+            at = builder.select(builder.icmp_signed("<", at, args[2]), at, args[2])
+            starts.append(builder.mul(builder.sext(builder.load(builder.gep(data, [at])), I64), args[3]))
+        return context.make_tuple(builder, result, starts)
+
+    return result(picks, types.intp, types.intp, types.intp), emit
+
+
+@intrinsic
+def turn_square(_: Any, target: Any, at: Any, source: Any, starts: Any, column: Any, count: Any) -> Any:
+    """Copy up to eight columns of eight rows, so that each column lies 64 places after the one before."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        kind = ir.VectorType(context.get_value_type(source.dtype), SQUARE)
+        places = (builder.add(builder.extract_value(args[3], i), args[4]) for i in range(SQUARE))
+        rows = [emit_load_first(context, builder, types.void(source), [args[2], at, args[5]], kind) for at in places]
+        for i, values in enumerate(emit_transpose(builder, rows)):
+            with builder.if_then(builder.icmp_signed("<", I64(i), args[5]), likely=True):
+                place = [args[0], builder.add(args[1], I64(i * LEAF))]
+                address = element_address(context, builder, signature, place, SQUARE)
+                builder.store(values, builder.bitcast(address, kind.as_pointer()), align=4)
+
+    return types.void(target, types.intp, source, starts, types.intp, types.intp), emit

@@ -11,10 +11,10 @@ from surecut.kernels.bundle import bundle
 from surecut.kernels.exact import measure_exactly
 from surecut.kernels.frame import UNBOUNDED, Frame, narrowed, widened
 from surecut.kernels.jit import helper, inline, kernel
-from surecut.kernels.lanes import LEAF, at_most, count_bits, equal, lane_sum, load_leaf, lowest_bit, square_root, where
+from surecut.kernels.lanes import LEAF, at_most, count_bits, equal, lane_sum, load_leaf, lowest_bit, where
 from surecut.kernels.memory import peek, poke
 from surecut.kernels.tree import CHILD, FIELDS, LEAF_NUMBER, START, STOP, WEIGHT, Tree
-from surecut.kernels.walk import Block, Queries, load_block, may_reach, push_children, scan_leaf, to_pivot
+from surecut.kernels.walk import Block, Queries, load_block, may_reach, push_children, scan_leaf, surely_holds
 
 MIXED = -1
 
@@ -72,11 +72,8 @@ def _points_within(walker: Walker, lane: int, query: int, leaf: int) -> int:
 @inline
 def _count_whole(walker: Walker, node: int, mask: int) -> int:
     """Add the node's rows, unopened, for the queries whose ball surely holds it. Returns the other queries."""
-    tree, sures = walker.tree, load_leaf(walker.sures, 0)
-    radius = tree.balls[node, walker.frame.axes]
-    if not mask & ~at_most(sures, radius * radius):
-        return mask
-    whole = mask & at_most((to_pivot(tree, walker.block, node) + radius) * walker.frame.stretch, square_root(sures))
+    tree = walker.tree
+    whole = surely_holds(tree, walker.block, node, mask, walker.sures, walker.frame.stretch)
     mask &= ~whole
     while whole:
         walker.totals[lowest_bit(whole)] += tree.nodes[node, WEIGHT]

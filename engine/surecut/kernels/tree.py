@@ -23,9 +23,10 @@ from surecut.kernels.lanes import (
     multiply_add,
     splat,
     splat_leaf,
+    store,
     where,
 )
-from surecut.kernels.memory import claim, load_first, peek, poke
+from surecut.kernels.memory import SQUARE, claim, load_first, peek, poke, row_starts, turn_square
 
 # A node's fields. CHILD is the first of two neighbouring children, or 0 in a leaf, which has a LEAF_NUMBER instead.
 START, STOP, CHILD, AXIS, LEAF_NUMBER, DEPTH, WEIGHT, CUT = range(8)
@@ -156,12 +157,14 @@ def grow(
 def lay_out(points: np.ndarray, order: np.ndarray, start: int, count: int, target: np.ndarray, at: int) -> None:
     """Copy up to 64 points, order[start:], into the target axis by axis."""
     axes = points.shape[1]
-    for group in range(0, axes, LANES):
-        end = min(axes, group + LANES)
-        for lane in range(LEAF):
-            source = peek(order, start + min(lane, count - 1)) * axes
-            for axis in range(group, end):
-                poke(target, at + axis * LEAF + lane, peek(points, source + axis) if lane < count else FAR)
+    for band in range(0, axes, LEAF):  # so that the part of the target being written stays in the cache
+        end = min(axes, band + LEAF)
+        for lane in range(0, count, SQUARE):
+            starts = row_starts(order, start + lane, start + count - 1, axes)
+            for axis in range(band, end, SQUARE):
+                turn_square(target, at + axis * LEAF + lane, points, starts, axis, end - axis)
+        for place in range(at + band * LEAF, at + end * LEAF if count < LEAF else 0, LEAF):
+            store(target, place, where(first_lanes(count), load_leaf(target, place), FAR))
 
 
 @kernel
@@ -223,11 +226,22 @@ def find_homes(tree: Tree, root: int, weight: int, points: np.ndarray, homes: np
 
     Its place is where the leaf at the end of the way starts: queries with close places visit the same leaves.
     """
-    nodes, axes = tree.nodes, points.shape[1]
-    for query in range(len(points)):
-        node = home = root
-        while peek(nodes, node * FIELDS + CHILD):
-            x = peek(points, query * axes + peek(nodes, node * FIELDS + AXIS))
-            node = peek(nodes, node * FIELDS + CHILD) + (x >= peek(tree.cuts, node * FIELDS + CUT))
-            home = node if peek(nodes, node * FIELDS + WEIGHT) >= weight else home
-        homes[query], places[query] = home, nodes[node, START]
+    nodes, cuts, axes = tree.nodes, tree.cuts, points.shape[1]
+    for first in range(0, len(points), LANES):
+        last, moving = min(first + LANES, len(points)), True
+        for query in range(first, last):
+            poke(homes, query, root)
+            poke(places, query, root)
+        while moving:  # a step for each of several queries in turn, so that their loads overlap
+            moving = False
+            for query in range(first, last):
+                node = peek(places, query)
+                child = peek(nodes, node * FIELDS + CHILD)
+                x = peek(points, query * axes + peek(nodes, node * FIELDS + AXIS))
+                node += (child + (x >= peek(cuts, node * FIELDS + CUT)) - node) * (child > 0)
+                home = peek(homes, query)
+                poke(homes, query, home + (node - home) * (peek(nodes, node * FIELDS + WEIGHT) >= weight))
+                poke(places, query, node)
+                moving |= child > 0
+        for query in range(first, last):
+            poke(places, query, peek(nodes, peek(places, query) * FIELDS + START))

@@ -27,15 +27,13 @@ from surecut.kernels.lanes import (
     square_root,
     store,
 )
-from surecut.kernels.memory import peek
+from surecut.kernels.memory import peek, poke
 from surecut.kernels.tree import AXIS, CHILD, CUT, FIELDS, Tree, first_lanes, lay_out
 
 # A leaf is scanned in stages of axes. After each, queries with no point left within their limit drop out.
-import os
-
-BALL = int(os.environ.get("BALL", 8))
-FIRST_STAGE = int(os.environ.get("STAGE", 12))
+FIRST_STAGE = 12
 LONGEST_STAGE = 64
+FEWEST_FOR_BALL = 8  # for fewer queries, a node's ball costs more to test than it saves
 
 
 @bundle
@@ -55,18 +53,24 @@ class Block(NamedTuple):
     limits: np.ndarray  # float32 [64]: each query wants the points within this squared distance
     slacks: np.ndarray  # float32 [64]
     homes: np.ndarray  # int32 [64]
+    queries: np.ndarray  # int32 [64]: the query in each lane
     squares: np.ndarray  # float32 [64, 64]: for each query, its squared distances to the leaf just scanned
-    stack: np.ndarray  # int64 [MOST_DEPTH + 2, 2]: a node, and the mask of queries that reached it
+    stack: np.ndarray  # int64 [64 + MOST_DEPTH + 2, 2]: a node, and the mask of queries that reached it
     work: np.ndarray  # int64 [1]: distances computed, to points and to nodes
+    axes: np.ndarray  # int32 [64, axes + 16], in a frame that is mostly zero: each query's other axes
+    factors: np.ndarray  # float32: -2 times its coordinates there
+    ends: np.ndarray  # int64 [64]: where each query's part of those two ends
 
 
 @helper
 def load_block(block: Block, queries: Queries, order: np.ndarray, start: int, count: int) -> int:
     """Take in the queries order[start : start + count], and return their mask."""
-    lay_out(queries.points, order, start, count, block.points, np.int64(0))
+    lay_out(queries.points, order, start, count, block.points, 0)
     for lane in range(count):
-        query = order[start + lane]
-        block.slacks[lane], block.homes[lane] = queries.slacks[query], queries.homes[query]
+        query = peek(order, start + lane)
+        poke(block.queries, lane, query)
+        poke(block.slacks, lane, peek(queries.slacks, query))
+        poke(block.homes, lane, peek(queries.homes, query))
     return first_lanes(count)
 
 
@@ -76,12 +80,34 @@ def at_home(block: Block, node: int) -> int:
 
 
 @inline
-def to_pivot(tree: Tree, block: Block, node: int) -> np.ndarray:
+def push(block: Block, node: int, mask: int, height: int) -> int:
+    poke(block.stack, 2 * height, node)
+    poke(block.stack, 2 * height + 1, mask)
+    return height + 1
+
+
+@helper
+def push_homes(block: Block, mask: int, height: int) -> int:
+    """A query's home gives it a tight limit before the block walks the rest together."""
+    while mask:
+        node = peek(block.homes, lowest_bit(mask))
+        group = mask & at_home(block, node)
+        height, mask = push(block, node, group, height), mask & ~group
+    return height
+
+
+@inline
+def _add_gaps(points: np.ndarray, at: int, sums: np.ndarray, value: float) -> np.ndarray:
+    gaps = value - load_leaf(points, at)  # this way round the load needs no register, and AVX2 has none to spare
+    return multiply_add(gaps, gaps, sums)
+
+
+@inline
+def _to_pivot(tree: Tree, block: Block, node: int) -> np.ndarray:
     """Every query's distance to the node's pivot."""
     axes, squares = len(block.points), splat_leaf(0)
     for axis in range(axes):
-        gap = load_leaf(block.points, axis * LEAF) - peek(tree.balls, node * (axes + 1) + axis)
-        squares = multiply_add(gap, gap, squares)
+        squares = _add_gaps(block.points, axis * LEAF, squares, peek(tree.balls, node * (axes + 1) + axis))
     return square_root(squares)
 
 
@@ -92,19 +118,28 @@ def may_reach(tree: Tree, block: Block, node: int, mask: int, stretch: float) ->
     Rounding never reverses an order, so the box's bound is at most what the leaf scan would measure. The ball's is
     compared with `stretch` to spare.
     """
-    box_axes, limits, squares = tree.boxes.shape[1], load_leaf(block.limits, 0), splat_leaf(0)
+    box_axes, squares = tree.boxes.shape[1], splat_leaf(0)
     if not box_axes:
         return mask
     block.work[0] += count_bits(mask)
     for axis in range(box_axes):
         x, at = load_leaf(block.points, axis * LEAF), (node * box_axes + axis) * 2
-        gap = x - smaller(larger(x, peek(tree.boxes, at)), peek(tree.boxes, at + 1))
-        squares = multiply_add(gap, gap, squares)
-    mask &= at_most(squares, limits)
-    if BALL and box_axes < len(block.points) and count_bits(mask) >= BALL:
+        gaps = smaller(larger(x, peek(tree.boxes, at)), peek(tree.boxes, at + 1)) - x
+        squares = multiply_add(gaps, gaps, squares)
+    mask &= at_most(squares, load_leaf(block.limits, 0))
+    if box_axes < len(block.points) and count_bits(mask) >= FEWEST_FOR_BALL:
         radius = tree.balls[node, len(block.points)]
-        mask &= at_most(to_pivot(tree, block, node), (square_root(limits) + radius) * stretch)
+        mask &= at_most(_to_pivot(tree, block, node), (square_root(load_leaf(block.limits, 0)) + radius) * stretch)
     return mask
+
+
+@inline
+def surely_holds(tree: Tree, block: Block, node: int, mask: int, sures: np.ndarray, stretch: float) -> int:
+    """Those queries of the mask for which the node's Dmax is within the squared distance in `sures`."""
+    radius, bounds = tree.balls[node, len(block.points)], load_leaf(sures, 0)
+    if not mask & ~at_most(bounds, radius * radius):
+        return 0
+    return mask & at_most((_to_pivot(tree, block, node) + radius) * stretch, square_root(bounds))
 
 
 @inline
@@ -113,9 +148,7 @@ def push_children(tree: Tree, block: Block, node: int, mask: int, height: int) -
     x = load_leaf(block.points, peek(tree.nodes, node * FIELDS + AXIS) * LEAF)
     left_first = 2 * count_bits(mask & at_most(x, peek(tree.cuts, node * FIELDS + CUT))) >= count_bits(mask)
     child = peek(tree.nodes, node * FIELDS + CHILD)
-    block.stack[height, 0], block.stack[height, 1] = child + left_first, mask
-    block.stack[height + 1, 0], block.stack[height + 1, 1] = child + 1 - left_first, mask
-    return height + 2
+    return push(block, child + 1 - left_first, mask, push(block, child + left_first, mask, height))
 
 
 @inline
@@ -144,19 +177,18 @@ def scan_leaf(points: np.ndarray, leaf: int, block: Block, mask: int) -> int:
                 a, b = load_leaf(block.squares, i * LEAF), load_leaf(block.squares, j * LEAF)
                 c, d = load_leaf(block.squares, m * LEAF), load_leaf(block.squares, n * LEAF)
             for axis in range(start, stop):
-                x, at = load_leaf(points, (leaf * axes + axis) * LEAF), axis * LEAF
-                p, q = x - peek(block.points, at + i), x - peek(block.points, at + j)
-                a, b = multiply_add(p, p, a), multiply_add(q, q, b)
-                p, q = x - peek(block.points, at + m), x - peek(block.points, at + n)
-                c, d = multiply_add(p, p, c), multiply_add(q, q, d)
+                x, at = (leaf * axes + axis) * LEAF, axis * LEAF
+                a = _add_gaps(points, x, a, peek(block.points, at + i))
+                b = _add_gaps(points, x, b, peek(block.points, at + j))
+                c = _add_gaps(points, x, c, peek(block.points, at + m))
+                d = _add_gaps(points, x, d, peek(block.points, at + n))
             mask |= _keep(block, i, a) | _keep(block, j, b) | _keep(block, m, c) | _keep(block, n, d)
         while waiting:
             i = lowest_bit(waiting)
             waiting &= waiting - 1
             a = load_leaf(block.squares, i * LEAF) if start else splat_leaf(0)
             for axis in range(start, stop):
-                p = load_leaf(points, (leaf * axes + axis) * LEAF) - peek(block.points, axis * LEAF + i)
-                a = multiply_add(p, p, a)
+                a = _add_gaps(points, (leaf * axes + axis) * LEAF, a, peek(block.points, axis * LEAF + i))
             mask |= _keep(block, i, a)
         start = stop
     return mask

@@ -1,7 +1,6 @@
 """Choose the frame in which the tree filters. A poor choice costs time, never exactness."""
 
 import math
-import os
 import threading
 from functools import cache
 
@@ -16,9 +15,11 @@ from surecut.kernels.pool import for_chunks
 from surecut.search.duplicates import least_rows, refuse_unusable
 
 MOST_FULL_AXES = 160
-PARTIAL_AXES = int(os.environ.get("PARTIAL", 128))
+PARTIAL_AXES = 128
 # A partial frame filters well only if its axes carry this much of the spread.
 LEAST_SHARE_KEPT = 0.8
+# Where a scan of the non-zero axes alone is quicker, and its margin still small.
+FEWEST_FOR_PRODUCTS, MOST_FOR_PRODUCTS, MOST_FILLED = 32, 50_000, 0.3
 _blas_lock = threading.Lock()
 _blas = cache(ThreadpoolController)
 
@@ -29,6 +30,18 @@ def _sample(rows: np.ndarray, picks: np.ndarray, size: int) -> np.ndarray:
 
 def _middle(values: np.ndarray) -> np.ndarray:
     return np.sort(values, axis=0)[len(values) // 2]
+
+
+def _mostly_zero(centred: np.ndarray) -> bool:
+    fitting = FEWEST_FOR_PRODUCTS < centred.shape[1] < MOST_FOR_PRODUCTS
+    return fitting and bool(np.count_nonzero(centred) < MOST_FILLED * centred.size)
+
+
+def scanned_axes(rows: np.ndarray, picks: np.ndarray) -> float:
+    """What the flat scan costs for each pair of rows, counted in axes."""
+    sample = _sample(rows, picks, 32)
+    centred = sample - _middle(sample)
+    return 1.5 * np.count_nonzero(centred) / len(sample) if _mostly_zero(centred) else rows.shape[1]
 
 
 def _principal_axes(sample: np.ndarray) -> np.ndarray | None:
@@ -46,8 +59,10 @@ def _principal_axes(sample: np.ndarray) -> np.ndarray | None:
     return basis @ np.linalg.eigh(reduced.T @ reduced)[1][:, ::-1]
 
 
-def choose_frame(rows: np.ndarray, picks: np.ndarray, rotate: bool) -> Frame:
+def choose_frame(rows: np.ndarray, picks: np.ndarray, bounded: bool, counting: bool = False) -> Frame:
+    """Bounds want principal axes. Counting needs upper bounds too, which a partial frame does not give."""
     columns = rows.shape[1]
+    rotate = bounded and not (counting and columns > MOST_FULL_AXES)
     middle = _middle(_sample(rows, picks, 32))
     sample = _sample(rows, picks, min(1500, 256 + 4 * columns) if rotate else 32) - middle
     lengths = np.sqrt(np.einsum("ij,ij->i", sample, sample))
@@ -70,15 +85,17 @@ def choose_frame(rows: np.ndarray, picks: np.ndarray, rotate: bool) -> Frame:
     centre = np.zeros(-(-columns // LANES) * LANES)
     centre[:columns] = middle
     partial = 0 < turned < columns
-    axes = turned + partial if turned else columns
+    mostly_zero = not bounded and _mostly_zero(sample)
+    axes = turned + partial if turned else columns + mostly_zero
     # The left-out length comes from a difference of squares, which loses half of float64's digits.
     error = ROUNDING + (math.sqrt(columns * turned * 2.0**-50) if partial else 0)
-    return Frame(centre, scale, rotation, axes, partial, error, np.float32(1 + 4 * error + 2 * (axes + 8) * ROUNDING))
+    stretch = 1 + 4 * error + (8 if mostly_zero else 2) * (axes + 8) * ROUNDING
+    return Frame(centre, scale, rotation, axes, bounded, partial, mostly_zero, error, np.float32(stretch))
 
 
 def project_into(frame: Frame, rows: np.ndarray, picks: np.ndarray, points: np.ndarray, slacks: np.ndarray) -> None:
     scratch = np.zeros(ROWS_AT_ONCE * (len(frame.centre) + 1))
-    if not project(frame, rows, picks, points, slacks, scratch):
+    if not project(frame, rows, picks, points, slacks, scratch, np.empty(len(frame.centre) + LANES, np.int32)):
         refuse_unusable(rows[picks[np.isinf(slacks)]])
 
 

@@ -1,7 +1,7 @@
 """Exact nearest neighbours and their votes, by whichever method suits the rows and the question."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,17 @@ import numpy as np
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 from surecut.kernels.arrays import frozen
+from surecut.kernels.frame import Frame
 from surecut.kernels.listing import link_copies, list_nearest
 from surecut.kernels.pool import for_chunks
 from surecut.kernels.vote import Ballot, Outcome, vote_candidates
 from surecut.search.candidates import Candidates
+from surecut.search.direct import list_without_index
 from surecut.search.duplicates import merge_duplicates
+from surecut.search.frame import FEWEST_FOR_PRODUCTS, MOST_FULL_AXES, choose_frame, scanned_axes
 from surecut.search.kns1 import list_by_kns1, vote_by_kns1
-from surecut.search.planning import tree_pays_off
+from surecut.search.kns23 import ClassTrees
+from surecut.search.planning import counting_pays_off, index_pays_off, tree_pays_off
 from surecut.search.tree import BallTree, build_tree
 
 _MOST_LISTED = 4_000_000  # candidates held at once
@@ -66,14 +70,6 @@ class NeighbourIndex:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.labels, len(self.class_sizes), self.method)
 
-    def tree(self, job: Job, bounded: bool = True) -> BallTree:
-        with self._lock:
-            if bounded not in self._built:
-                self._built[bounded] = build_tree(
-                    self.rows, self.merged.distinct, self.merged.counts, job, bounded=bounded
-                )
-            return self._built[bounded]
-
     def votes(
         self,
         queries: Any,
@@ -83,7 +79,9 @@ class NeighbourIndex:
         *,
         with_shares: bool = True,
         graded: bool = False,
+        rungs: Sequence[int] | None = None,
     ) -> Votes:
+        """With `rungs`, the caller needs to know only which of those numbers the uniform votes of class 1 reach."""
         job, queries, ballot = job or Job(), self._checked(queries), self._ballot(k, weighted)
         count, spread = queries.shape[0], None
         picks = np.arange(count, dtype=np.int32)
@@ -94,13 +92,17 @@ class NeighbourIndex:
         asked = len(picks)
         shares = np.zeros((asked * with_shares, len(self.class_sizes)))
         outcome = Outcome(np.empty(asked, np.int32), np.empty(asked), shares)
-        if self.is_sparse or graded:
-            wider = self._ballot(k + _GRADING_NEIGHBOURS * graded, False)
-            distances = self._vote_on_lists(
-                queries if spread is None else self._checked(queries[picks]), ballot, wider, outcome, job
-            )
+        plan = self._plan(asked, ballot.k)
+        if graded or plan in ("sparse", "direct"):
+            wider = self._ballot(k + _GRADING_NEIGHBOURS, False) if graded else ballot
+            batches = self._candidates(queries if spread is None else self._checked(queries[picks]), wider.k, job, plan)
+            distances = sum(_vote_on_lists(first, found, ballot, wider, outcome, job) for first, found in batches)
+        elif plan == "tree" and self._counts(ballot, rungs):
+            trees = self._once("classes", lambda: ClassTrees.build(self.rows, ballot, self.merged.distinct, job))
+            distances = trees.vote(queries, picks, ballot, rungs, outcome, job)
         else:
-            distances = vote_by_kns1(self._tree_for(asked, job), queries, picks, ballot, outcome, job)
+            tree = self._tree(plan, job)
+            distances = vote_by_kns1(tree, *tree.place(queries, picks, job, ballot.k), ballot, outcome, job)
         if spread is None:
             return Votes(*outcome, distances)
         return Votes(
@@ -111,13 +113,13 @@ class NeighbourIndex:
         """The rows (int32) and distances of the k nearest, or of all if there are fewer; nearest first."""
         job, queries, k = job or Job(), self._checked(queries), min(k, self.count)
         nearest, distances = np.empty((queries.shape[0], k), np.int32), np.empty((queries.shape[0], k))
-        for first, found in self._candidates(queries, k, job):
+        for first, found in self._candidates(queries, k, job, self._plan(queries.shape[0], k)):
             self._list(found, nearest[first:], distances[first:], job)
         return nearest, distances
 
     def voters(self, queries: Any, k: int, weighted: bool = False, job: Job | None = None) -> list[Voters]:
-        job, k, everyone = job or Job(), min(k, self.count), []
-        for _, found in self._candidates(self._checked(queries), k, job):
+        job, queries, k, everyone = job or Job(), self._checked(queries), min(k, self.count), []
+        for _, found in self._candidates(queries, k, job, self._plan(queries.shape[0], k)):
             for start, size in zip(found.starts, found.sizes, strict=True):
                 job.check()
                 everyone.append(self._voters(found, int(start), int(size), k, weighted, job))
@@ -147,38 +149,59 @@ class NeighbourIndex:
     def _ballot(self, k: int, weighted: bool) -> Ballot:
         return Ballot(self.labels, self.merged.counts, self.class_sizes, int(min(k, self.count)), bool(weighted))
 
-    def _tree_for(self, query_count: int, job: Job) -> BallTree:
-        self._asked += max(query_count, 8)
-        if self.method != "auto":
-            return self.tree(job, bounded=self.method != "scan")
-        return self.tree(job, tree_pays_off(len(self.merged.distinct), self.rows.shape[1], self._asked))
-
-    def _candidates(self, queries: Any, k: int, job: Job) -> Iterator[tuple[int, Candidates]]:
+    def _plan(self, query_count: int, k: int) -> str:
+        """Earlier queries count too, so that many small calls end up on the index that one large call would."""
+        self._asked += query_count
         if self.is_sparse:
-            yield from self._sparse_search(job).batches(queries, k, job)
-            return
-        step, tree = 1 + _MOST_LISTED // (k + 8), self._tree_for(len(queries), job)
-        for first in range(0, len(queries), step):
-            yield first, list_by_kns1(tree, queries[first : first + step], self._ballot(k, False), job)
+            return "sparse"
+        if self.method != "auto":
+            return "scan" if self.method == "scan" else "tree"
+        points, columns = len(self.merged.distinct), self.rows.shape[1]
+        if not index_pays_off(points, columns, self._asked, k):
+            return "direct"
+        if not tree_pays_off(points, columns, columns, self._asked):
+            return "scan"
+        if columns > FEWEST_FOR_PRODUCTS and not tree_pays_off(points, columns, self._scanned_axes, self._asked):
+            return "scan"
+        return "tree" if columns <= MOST_FULL_AXES or self._tree_frame.partial else "scan"
 
-    def _sparse_search(self, job: Job) -> Any:
-        from surecut.search.sparse import SparseSearch
+    @cached_property
+    def _scanned_axes(self) -> float:
+        return scanned_axes(self.rows, self.merged.distinct)
 
+    @cached_property
+    def _tree_frame(self) -> Frame:
+        return choose_frame(self.rows, self.merged.distinct, bounded=True)
+
+    def _tree(self, plan: str, job: Job) -> BallTree:
+        def build() -> BallTree:
+            frame = self._tree_frame if plan == "tree" else choose_frame(self.rows, self.merged.distinct, bounded=False)
+            return build_tree(self.rows, self.merged.distinct, self.merged.counts, job, frame=frame)
+
+        return self._once(plan, build)
+
+    def _counts(self, ballot: Ballot, rungs: Sequence[int] | None) -> bool:
+        if self.method == "kns1" or len(self.class_sizes) != 2 or not self.class_sizes.all():
+            return False
+        return self.method != "auto" or counting_pays_off(ballot, rungs, self.rows.shape[1])
+
+    def _once(self, name: object, build: Callable[[], Any]) -> Any:
         with self._lock:
-            if "sparse" not in self._built:
-                self._built["sparse"] = SparseSearch(self.rows, job, self.merged.distinct)
-            return self._built["sparse"]
+            if name not in self._built:
+                self._built[name] = build()
+            return self._built[name]
 
-    def _vote_on_lists(self, queries: Any, ballot: Ballot, wider: Ballot, outcome: Outcome, job: Job) -> int:
-        def vote_on(first: int, found: Candidates) -> int:
-            def work(start: int, stop: int) -> None:
-                lists = found.starts[start:stop], found.sizes[start:stop], found.rows, found.squared
-                vote_candidates(ballot, wider, *lists, np.empty(2 * len(self.class_sizes)), outcome, first + start)
+    def _candidates(self, queries: Any, k: int, job: Job, plan: str) -> Iterator[tuple[int, Candidates]]:
+        if plan == "sparse":
+            from surecut.search.sparse import SparseSearch
 
-            for_chunks(work, len(found.starts), job, 256)
-            return found.distances
-
-        return sum(vote_on(*batch) for batch in self._candidates(queries, wider.k, job))
+            yield from self._once(plan, lambda: SparseSearch(self.rows, job, self.merged.distinct)).batches(queries, k, job)
+        elif plan == "direct":
+            yield 0, list_without_index(self.rows, self.merged.distinct, queries, self._ballot(k, False), job)
+        else:
+            step, tree = 1 + _MOST_LISTED // (k + 8), self._tree(plan, job)
+            for first in range(0, len(queries), step):
+                yield first, list_by_kns1(tree, queries[first : first + step], self._ballot(k, False), job)
 
     @cached_property
     def _next_copy(self) -> np.ndarray:
@@ -194,3 +217,12 @@ class NeighbourIndex:
             list_nearest(*lists, next_copy, nearest[start:stop], distances[start:stop])
 
         for_chunks(work, len(found.starts), job, 1 + 4096 // nearest.shape[1])
+
+
+def _vote_on_lists(first: int, found: Candidates, ballot: Ballot, wider: Ballot, outcome: Outcome, job: Job) -> int:
+    def work(start: int, stop: int) -> None:
+        lists = found.starts[start:stop], found.sizes[start:stop], found.rows, found.squared
+        vote_candidates(ballot, wider, *lists, np.empty(2 * len(ballot.class_sizes)), outcome, first + start)
+
+    for_chunks(work, len(found.starts), job, 256)
+    return found.distances

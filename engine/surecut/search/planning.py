@@ -1,5 +1,33 @@
-"""What `method="auto"` picks."""
+"""What `method="auto"` picks, from rough costs in nanoseconds. Every choice gives the same answers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from surecut.kernels.lanes import LEAF
+from surecut.kernels.vote import Ballot
+from surecut.search.frame import MOST_FULL_AXES, PARTIAL_AXES
+
+_TREE_SAVING = 0.6  # of a scan; most tables give more, and noise gives nothing
+_MOST_RARE = 0.05
 
 
-def tree_pays_off(points: int, columns: int, queries: int) -> bool:
-    return queries * points > 500_000 and queries > 100 and (columns <= 160 or queries > 1000)
+def index_pays_off(points: int, columns: int, queries: int, k: int) -> bool:
+    """Whether even the flat scan's float32 copy is worth making."""
+    direct = queries * (points * (3 + 0.35 * columns) + 10 * min(points, 256 + 8 * k))
+    return direct > 300_000 + points * (20 + 2 * columns)
+
+
+def tree_pays_off(points: int, columns: int, scanned_axes: float, queries: int) -> bool:
+    turned = min(columns, MOST_FULL_AXES if columns <= MOST_FULL_AXES else PARTIAL_AXES)
+    finding_axes = 500_000 + 400 * columns * turned + 400 * turned**2
+    building = finding_axes + points * (50 + 0.07 * columns * turned)
+    return _TREE_SAVING * queries * points / LEAF * (20 + 2 * scanned_axes) > building
+
+
+def counting_pays_off(ballot: Ballot, rungs: Sequence[int] | None, columns: int) -> bool:
+    """Whether KNS2 or KNS3 beats KNS1 on two classes. They gain where most queries are far from the rarer one."""
+    rare = float(np.min(ballot.class_sizes) / np.sum(ballot.class_sizes))
+    if columns > MOST_FULL_AXES:
+        return False
+    return rare < (_MOST_RARE if rungs is None or ballot.weighted else 0.6)

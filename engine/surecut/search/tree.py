@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import os
 
 from surecut.jobs import Job
 from surecut.kernels.arrays import aligned
 from surecut.kernels.frame import Frame
-from surecut.kernels.lanes import LEAF
+from surecut.kernels.lanes import LANES, LEAF
 from surecut.kernels.pool import for_chunks, thread_count
 from surecut.kernels.tree import (
     CHILD,
@@ -26,7 +25,7 @@ from surecut.kernels.walk import Block, Queries
 from surecut.search.duplicates import least_rows
 from surecut.search.frame import choose_frame, project_into, project_rows, rows_for_a_thread
 
-BOX_AXES = int(os.environ.get("BOX", 16))
+BOX_AXES = 12
 _LARGEST_TASK = 100_000  # points in a subtree that one call builds
 _SMALLEST_TASK = 4_000
 
@@ -42,8 +41,10 @@ class BallTree:
         floats = aligned((self.frame.axes + LEAF + 2, LEAF))
         squares, limits, slacks, points = floats[:LEAF], floats[LEAF], floats[LEAF + 1], floats[LEAF + 2 :]
         limits[:] = slacks[:] = 0
-        stack = np.empty((MOST_DEPTH + 2, 2), np.int64)
-        return Block(points, limits, slacks, np.zeros(LEAF, np.int32), squares, stack, np.zeros(1, np.int64))
+        stack, (homes, queries) = np.empty((LEAF + MOST_DEPTH + 2, 2), np.int64), np.zeros((2, LEAF), np.int32)
+        shape = LEAF, (self.frame.axes + LANES) * self.frame.mostly_zero
+        terms = np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(LEAF, np.int64)
+        return Block(points, limits, slacks, homes, queries, squares, stack, np.zeros(1, np.int64), *terms)
 
     def place(
         self, rows: np.ndarray, picks: np.ndarray, job: Job, home_weight: int = 1, root: int = 0
@@ -100,22 +101,28 @@ def _grow(points: np.ndarray, split_axes: int, first_part: int, job: Job) -> tup
 
 
 def build_tree(
-    rows: np.ndarray, picks: np.ndarray, counts: np.ndarray, job: Job, *, bounded: bool = True, first_part: int = 0
+    rows: np.ndarray,
+    picks: np.ndarray,
+    counts: np.ndarray,
+    job: Job,
+    *,
+    frame: Frame | None = None,
+    first_part: int = 0,
 ) -> BallTree:
     """A tree of rows[picks], where row i stands for counts[i] rows. `rows` is `frozen`, and the others are int32.
 
-    Without bounds it is only a list of leaves to scan. With a `first_part`, nodes 1 and 2 are the roots of two trees:
-    that many of the picks, and the rest.
+    In a frame without bounds it is only a list of leaves to scan. With a `first_part`, nodes 1 and 2 are the roots of
+    two trees: that many of the picks, and the rest.
     """
-    frame = choose_frame(rows, picks, rotate=bounded)
+    frame = frame or choose_frame(rows, picks, bounded=True)
     points = project_rows(frame, rows, picks, job)
-    box_axes = min(BOX_AXES, frame.axes) if bounded else 0
+    box_axes = min(BOX_AXES, frame.axes) if frame.bounded else 0
     nodes, order, leaf_count = _grow(points, box_axes, first_part, job)
     tree = Tree(
         nodes=nodes,
         cuts=nodes.view(np.float32),
         boxes=np.empty((len(nodes), box_axes, 2), np.float32),
-        balls=np.empty((len(nodes) * bounded, frame.axes + 1), np.float32),
+        balls=np.empty((len(nodes) * frame.bounded, frame.axes + 1), np.float32),
         points=aligned((leaf_count, frame.axes, LEAF)),
         rows=aligned((leaf_count, LEAF), np.int32),
         weights=aligned((leaf_count, LEAF)),

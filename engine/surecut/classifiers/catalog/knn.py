@@ -22,8 +22,8 @@ K = Parameter("k", "Neighbours", "How many of the nearest training rows vote.", 
 WEIGHTS = Parameter(
     "weights",
     "Votes",
-    "distance: nearer rows count for more, which gives smoother curves. uniform: every neighbour counts the same. "
-    "kns2 and kns3 always count uniform votes.",
+    "distance: nearer rows count for more, which gives smoother curves. uniform: every neighbour counts the same, "
+    "which lets kns2 and kns3 save the most time.",
     "choice",
     "distance",
     ("distance", "uniform"),
@@ -39,7 +39,8 @@ METRIC = Parameter(
 METHOD = Parameter(
     "method",
     "Search method",
-    "Every method is exact; they differ in speed. kns2 and kns3 answer for one class against the rest.",
+    "Every method is exact and gives the same labels; they differ in speed. kns2 and kns3 need two classes, or a "
+    "positive class.",
     "choice",
     "auto",
     METHODS,
