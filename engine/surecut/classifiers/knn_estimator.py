@@ -64,7 +64,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         queries = self._queries(X)
-        return self.classes_[self._voting.labels(queries, Job())]
+        return self.classes_[self._voting.labels(queries, Job()).winners]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the vote."""

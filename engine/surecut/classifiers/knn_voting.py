@@ -8,7 +8,7 @@ import numpy as np
 from surecut.classifiers.base import Settings
 from surecut.errors import SurecutError
 from surecut.jobs import Job
-from surecut.search.cosine import unit_rows
+from surecut.search.cosine import directions
 from surecut.search.index import NeighbourIndex, Voters, Votes
 
 _LADDER_RUNGS = 10
@@ -38,15 +38,14 @@ class NeighbourVoting:
         self.positive = int(sizes[-1] <= sizes[0] and class_count > 1) if positive is None else positive
 
     def measured(self, rows: Any) -> Any:
-        return unit_rows(rows) if self.cosine else rows
+        return directions(rows) if self.cosine else rows
 
-    def labels(self, queries: Any, job: Job) -> np.ndarray:
+    def labels(self, queries: Any, job: Job) -> Votes:
+        """Only the winners are sure: the search stops as soon as it knows them."""
         if self.q:
-            return self._by_quota(queries, np.array([self.q]), job).winners
+            return self._by_quota(queries, np.array([self.q]), job)
         rungs = None if self.method == "kns2" else self._majority()
-        return self.index.votes(
-            self.measured(queries), self.k, self.weighted, job, with_shares=False, rungs=rungs
-        ).winners
+        return self.index.votes(self.measured(queries), self.k, self.weighted, job, with_shares=False, rungs=rungs)
 
     def shares(self, queries: Any, job: Job) -> np.ndarray:
         """The winner of a tied vote leads by one rounding step if need be, so that the largest share names it."""

@@ -9,25 +9,30 @@ from surecut.search.sparse_rows import canonical
 
 
 def unit_rows(rows: Any) -> Any:
-    """A copy with every row scaled to length 1, and one more column.
+    """A copy with every row scaled to length 1; a row of zeros stays as it is.
 
-    That column gives rows of zeros a direction of their own; at the origin they would be near to every row. Squares
-    are added in column order, so that a sparse row and its dense form give the same bits.
+    Squares are added in column order, so that a sparse row and its dense form give the same bits.
     """
     if isinstance(rows, np.ndarray):
         refuse_unusable(rows)
-        squares, units = np.zeros(len(rows)), np.empty((len(rows), rows.shape[1] + 1))
+        squares = np.zeros(len(rows))
         for column in rows.T:
             squares += column * column
-        np.divide(rows, np.sqrt(np.where(squares, squares, 1))[:, None], out=units[:, :-1])
-        units[:, -1] = squares == 0
-        return units
+        return rows / np.sqrt(np.where(squares, squares, 1))[:, None]
+    rows = canonical(rows).copy()
+    refuse_unusable(rows.data)
+    owners = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    squares = np.bincount(owners, rows.data * rows.data, rows.shape[0])
+    rows.data /= np.sqrt(np.where(squares, squares, 1))[owners]
+    return rows
+
+
+def directions(rows: Any) -> Any:
+    """Unit rows and one more column, which gives rows of zeros a direction: at the origin they would be near to all."""
+    units = unit_rows(rows)
+    empty = ((units != 0).sum(axis=1) == 0)[:, None]
+    if isinstance(units, np.ndarray):
+        return np.hstack([units, empty])
     from scipy import sparse
 
-    rows = canonical(rows)
-    refuse_unusable(rows.data)
-    lengths = np.diff(rows.indptr)
-    squares = np.bincount(np.repeat(np.arange(rows.shape[0]), lengths), rows.data * rows.data, rows.shape[0])
-    values = rows.data / np.repeat(np.sqrt(np.where(squares, squares, 1)), lengths)
-    units = sparse.csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
-    return sparse.hstack([units, sparse.csr_array((squares == 0)[:, None], dtype=np.float64)], format="csr")
+    return sparse.hstack([units, sparse.csr_array(empty, dtype=np.float64)], format="csr")

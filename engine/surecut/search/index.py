@@ -195,7 +195,9 @@ class NeighbourIndex:
         if plan == "sparse":
             from surecut.search.sparse import SparseSearch
 
-            yield from self._once(plan, lambda: SparseSearch(self.rows, job, self.merged.distinct)).batches(queries, k, job)
+            yield from self._once(plan, lambda: SparseSearch(self.rows, job, self.merged.distinct)).batches(
+                queries, k, job
+            )
         elif plan == "direct":
             yield 0, list_without_index(self.rows, self.merged.distinct, queries, self._ballot(k, False), job)
         else:
