@@ -1,5 +1,6 @@
 """How to read a file, with a preview that follows each change."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -112,20 +113,26 @@ class ImportDialog(QDialog):
     def _refresh(self) -> None:
         path, options = self._path, self.options()
 
-        def look(job: Job) -> tuple[list[str], "Table | SurecutError"]:
-            from surecut.data.reading import first_lines, preview_table
+        def look(job: Job) -> tuple[list[str], Sequence[str], "Table | SurecutError"]:
+            from surecut.data.reading import first_lines, preview_table, sheet_names
 
+            lines = first_lines(path, options.encoding)
             try:
-                return first_lines(path, options.encoding), preview_table(path, options, job)
+                table = preview_table(path, options, job)
             except SurecutError as error:
-                return first_lines(path, options.encoding), error
+                return lines, sheet_names(path, job), error
+            return lines, table.sheets, table
 
         if self._task:
             self._task.abandon()
         self._say("Reading…", "muted")
         self._task = self._tasks.start(look, done=lambda seen: self._show(*seen))
 
-    def _show(self, lines: list[str], table: "Table | SurecutError") -> None:
+    def _show(self, lines: list[str], sheets: Sequence[str], table: "Table | SurecutError") -> None:
+        for sheet in sheets:
+            if self.lists["sheet"].findData(sheet) < 0:
+                self.lists["sheet"].addItem(sheet, sheet)
+        self.lists["sheet"].setEnabled(bool(sheets))
         self.lines.setPlainText("\n".join(f"{number:>3}  {line}" for number, line in enumerate(lines, 1)))
         self.lines.setVisible(bool(lines))
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(not isinstance(table, SurecutError))
@@ -136,10 +143,7 @@ class ImportDialog(QDialog):
         self.rows.show(table, with_types=True)
         self.preview.fit_columns(30)
         self._say("\n".join([note for note in table.notes if note.kind in ("reading", "stray")][:3]), "muted")
-        found, sheets = table.grid.options, self.lists["sheet"]
-        for sheet in table.sheets:
-            if sheets.findData(sheet) < 0:
-                sheets.addItem(sheet, sheet)
+        found = table.grid.options
         for name, box in self.lists.items():
             value = getattr(found, name)
             box.setEnabled(value is not None or name in ("decimal", "day_first"))

@@ -24,6 +24,8 @@ class Categories:
 def _keys(texts: Texts) -> Texts:
     """What is left of a spelling without its case, spacing, final full stop and a number's idle signs and zeros."""
     keys = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
+    if not matches(keys, r"[^a-z0-9_-]").any():
+        return keys
     for pattern, replacement in (
         (INVISIBLE, ""),
         (r"[\s\pZ]+", " "),

@@ -11,6 +11,7 @@ from surecut.data.dates import could_be_dates, parse_dates, read_dates
 from surecut.data.names import says_date
 from surecut.data.numbers import (
     common_unit,
+    has_figures,
     hundred_percent,
     is_marker,
     parse_numbers,
@@ -169,7 +170,7 @@ class Content:
             return "date" if self._are_dates(glance) else "number"
         counts = np.where(is_marker(cells.texts), 0, cells.counts())
         seen = counts[:_GLANCE]
-        if seen[could_be_dates(glance)].sum() > 0.5 * seen.sum():
+        if has_figures(glance) and seen[could_be_dates(glance)].sum() > 0.5 * seen.sum():
             days, ambiguous = parse_dates(glance, self.options.day_first)
             if (
                 seen[np.isnan(days) & ~ambiguous].sum() <= max(1, 0.05 * seen.sum())

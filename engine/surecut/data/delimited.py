@@ -21,7 +21,7 @@ from surecut.data import limits
 from surecut.data.cells import TextCells, columns_of, texts_of
 from surecut.data.dialect import Dialect, find_dialect
 from surecut.data.grid import Grid, Source
-from surecut.data.layout import HEAD_ROWS, Row, extent, find_layout, refuse_if_unsplit
+from surecut.data.layout import HEAD_ROWS, Row, extent, find_layout, is_border, refuse_if_unsplit
 from surecut.data.notes import Note, counted, quoted
 from surecut.data.options import ReadOptions
 from surecut.data.plain_rows import read_plain_rows, varied_columns
@@ -86,7 +86,7 @@ class RowReader:
                     if not block and (self._ahead or varied is not None):
                         break
                     if self._width == 1 and (rows := block.rstrip("\n")):  # here an empty line is an empty cell
-                        block = re.sub("(?m)^$", 2 * self._dialect.quote, rows) + block[len(rows) :]
+                        block = re.sub("(?m)^$", 2 * (self._dialect.quote or ""), rows) + block[len(rows) :]
                     span = range(first, self._lines.count + 1)
                     reading = pool.submit(
                         read_plain_rows, block, span, self._dialect, self._width, length, varied or ()
@@ -159,7 +159,9 @@ class RowReader:
                 raise self._ragged(*self._footnote)
             self._after_gap = False
             return cells[:width]
-        is_comment = cells[0].startswith(("#", "%", "//", "```"))
+        if is_border(cells):
+            return None
+        is_comment = cells[0].startswith(("#", "%", "//"))
         if not is_comment and not (len(cells) < width and is_remark(cells, self._after_gap)):
             raise self._ragged(line, cells)
         if "totals" in self._blank.options.keep and len(cells) < width:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from surecut.data import limits
 from surecut.data.options import SPACES
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS, _RARE_SEPARATORS = ",;\t|", "~^\x01\x1f"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 4000
 
 csv.field_size_limit(limits.LINE_CHARACTERS)
@@ -17,7 +17,7 @@ csv.field_size_limit(limits.LINE_CHARACTERS)
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    quote: str = '"'
+    quote: str | None = '"'
     escape: str | None = None
 
     def split(self, lines: Iterator[str], strict: bool = False) -> Iterator[list[str]]:
@@ -28,6 +28,7 @@ class Dialect:
             lines,
             delimiter=separator,
             quotechar=self.quote,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             escapechar=self.escape,
             skipinitialspace=True,
             strict=strict,
@@ -37,7 +38,7 @@ class Dialect:
 def find_dialect(head: str, separator: str | None) -> Dialect:
     if declared := re.match(r'"?sep=(.)"?\s*\n', head):
         separator = separator or declared[1]
-    lines = [line for line in head.split("\n", 100)[:100] if line.strip(' \t,;"`') and not line.startswith("#")]
+    lines = [line for line in head.split("\n", 100)[:100] if line.strip(' \t,;"`+-=') and not line.startswith("#")]
     # Titles are at the top, and long lines and padding only slow and mislead the detector.
     lines = lines[-max(3, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS // max(map(len, lines), default=1))) :]
     padding = re.compile(rf" *([{_SEPARATORS}]) *| +")
@@ -52,6 +53,8 @@ def find_dialect(head: str, separator: str | None) -> Dialect:
             separator = found.delimiter or separator
             quote = "'" if quotes_singly and found.quotechar == "'" else quote
             escape = "\\" if found.escapechar == "\\" else None
+    if separator in "\t|" and _has_loose_quotes(head, separator):
+        return Dialect(separator, None)
     if separator == "\t" and _only_lined_up(lines):
         separator = " "
     return Dialect(SPACES if separator == " " else separator, quote, escape)
@@ -70,7 +73,14 @@ def _candidates(head: str, sample: str) -> list[str]:
             return others
     if not marks and '"' in sample:  # cells of several lines hide the separator
         marks = [mark for mark in _SEPARATORS if mark in sample]
+    marks = marks or [mark for mark in _RARE_SEPARATORS if all(mark in line for line in lines)]
     return marks or [" " if spaced else ","]
+
+
+def _has_loose_quotes(head: str, separator: str) -> bool:
+    """Databases write text as it is. Then each line is a whole row, although some open a quote and never close it."""
+    lines = [line for line in head.split("\n") if line]
+    return len({line.count(separator) for line in lines}) == 1 and any(line.count('"') % 2 for line in lines)
 
 
 def _only_lined_up(lines: list[str]) -> bool:

@@ -22,12 +22,17 @@ _OTHER_TEXT = {
 }
 
 
+def is_workbook(stream: Stream) -> bool:
+    is_zipped = any(member.filename.startswith(("xl/", "content.xml")) for member in stream.members)
+    return is_zipped or stream.head.startswith(b"\xd0\xcf\x11\xe0")
+
+
 def open_source(stream: Stream, options: ReadOptions, known: Collection[str], job: Job) -> Source:
     """`known` are column names that the file is expected to have."""
     members = [member.filename for member in stream.members]
     if not stream.head:
         raise SurecutError(f"{stream.name} is empty.")
-    if stream.head.startswith(b"\xd0\xcf\x11\xe0") or any(m.startswith("xl/") or m == "content.xml" for m in members):
+    if is_workbook(stream):
         from surecut.data.workbooks import open_workbook
 
         return open_workbook(stream, options, known, job)

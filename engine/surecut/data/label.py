@@ -36,17 +36,22 @@ def guess_label(contents: Sequence[Content]) -> Content | None:
         rank = label_rank(content.name)
         if rank is None or (has_x and key(content.name) == "y" and content is not contents[-1]):
             continue
-        if is_suitable(content) or rank == 0 or (rank == 1 and content is contents[-1] and not content.present):
-            # Of two sure names, take the suitable one. Refusing a sure name is better than predicting something else.
+        # Refusing a column that is plainly meant as the label is better than predicting something else.
+        if is_suitable(content) or rank == 0 or (rank < 3 and content is contents[-1]):
             named.append((rank, not is_suitable(content), -place, content))
     if named:
         return min(named, key=lambda entry: entry[:3])[3]
     filled = [content for content in contents if content.present]
-    # Remarks and flags that few rows have are not labels.
-    for least in (0.5, 0.0):
-        for content in reversed(filled):
-            if is_suitable(content) and not says_id(content.name) and content.present > least * len(content.cells):
-                return content
+    suitable = (content for content in reversed(filled) if is_suitable(content) and not says_id(content.name))
+    unlikely = []
+    for content in suitable:
+        # Remarks and flags that few rows have are seldom labels, nor are ages and counts in the middle of the table.
+        is_count = content.type == "number" and len(content.some_numbers) > 20 and content is not filled[-1]
+        if content.present > len(content.cells) / 2 and not is_count:
+            return content
+        unlikely.append(content)
+    if unlikely:
+        return unlikely[0]
     return filled[-1] if filled else None
 
 
@@ -62,7 +67,8 @@ def class_problem(content: Content, chosen_type: str | None) -> str | None:
     if len(classes) == 0:
         return f"the label {name} is empty in every row. Choose another label"
     if len(classes) == 1:
-        return f"the label {name} has only one class, '{classes[0]}', and it takes at least two"
+        blanks = ". If the empty cells mean another class, fill them in" * (content.present < len(content.cells))
+        return f"the label {name} has only one class, '{classes[0]}', and it takes at least two{blanks}"
     if len(classes) > limits.CLASSES:
         return f"the label {name} has {len(classes):,} classes, and Surecut takes at most {limits.CLASSES:,}"
     if len(classes) > 10 and len(classes) == np.count_nonzero(content.categories.codes >= 0):

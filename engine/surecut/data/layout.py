@@ -10,7 +10,7 @@ import numpy as np
 from surecut.data import orange
 from surecut.data.cells import texts_of
 from surecut.data.dates import could_be_dates
-from surecut.data.names import is_positional, key, label_rank, unique_names
+from surecut.data.names import is_positional, key, label_rank, positional, unique_names
 from surecut.data.notes import Note, counted, quoted
 from surecut.data.numbers import is_marker, parse_numbers
 from surecut.errors import SurecutError
@@ -44,7 +44,7 @@ def _filled(cells: Sequence[str]) -> int:
 def refuse_if_unsplit(name: str, head: Sequence[Row]) -> None:
     """A spreadsheet that expects another separator puts each line of a CSV file into one cell."""
     rows = [cells for _, cells in head if extent(cells)]
-    for mark in ",;\t" if len(rows) > 2 and all(extent(cells) == 1 for cells in rows) else "":
+    for mark in ",;\t:" if len(rows) > 2 and all(extent(cells) == 1 for cells in rows) else "":
         if len(counts := {cells[0].count(mark) for cells in rows}) == 1 and counts != {0}:
             raise SurecutError(
                 f"{name} has each row in a single cell, such as {quoted(rows[0][0], 40)}. Choose {mark!r} as the "
@@ -54,7 +54,7 @@ def refuse_if_unsplit(name: str, head: Sequence[Row]) -> None:
 
 def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: str, known: Collection[str]) -> Layout:
     """`known` are names that the header is expected to hold."""
-    rows = [row for row in head if extent(row[1])]
+    rows = [row for row in head if extent(row[1]) and not is_border(row[1])]
     if not rows:
         raise SurecutError(f"{name} is empty.")
     if header_row is None and (declared := orange.find_header(name, head)):
@@ -70,6 +70,7 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
             raise SurecutError(f"{name}: {unit} {header_row} is empty or too far down to be the header.")
         start = header + 1
 
+    roles: dict[str, str] = {}
     body = [cells for _, cells in rows[start:]]
     width = Counter(map(extent, body)).most_common(1)[0][0] if body else 0
     if header is None:
@@ -78,8 +79,9 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
         notes = [Note("There is no header row, so the columns are named by their place.")]
     else:
         cells = list(rows[header][1])
-        if len(cells) == width - 1 and len({row[0] for row in body}) == len(body) > 1:
-            cells.insert(0, "")  # R gives its row names no heading
+        if len(cells) == width - 1 and _are_row_names([row[0] for row in body]):
+            cells.insert(0, "")  # R gives them no heading
+            roles[positional(0)] = "id"
         elif cells[0] == "#" and len(cells) == width + 1:
             del cells[0]
         elif cells[0].startswith("# "):
@@ -98,7 +100,19 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
     if start:  # a name may take several lines
         first_row = next((line for line, _ in head if line > rows[start - 1][0]), 0)
         first_row = first_row or rows[start - 1][0] + 1 + "".join(rows[start - 1][1]).count("\n")
-    return Layout(names, 0 if header is None else rows[header][0], first_row, notes)
+    return Layout(names, 0 if header is None else rows[header][0], first_row, notes, roles=roles)
+
+
+def _are_row_names(cells: Sequence[str]) -> bool:
+    """Words or rising counts. Other numbers are more likely the first half of one that an unquoted comma has split."""
+    numbers = parse_numbers(texts_of(cells), None)[0]
+    is_count = (np.diff(numbers) > 0).all() and (numbers % 1 == 0).all() and numbers[0] <= 20
+    return len(set(cells)) == len(cells) > 1 and bool(np.isnan(numbers).all() or is_count)
+
+
+def is_border(cells: Sequence[str]) -> bool:
+    """The lines that a database client draws around its table, and a code fence."""
+    return len(cells) == 1 and bool(re.fullmatch(r"\s*(```\w*|[-=]*\+[-+=]{3,})\s*", cells[0]))
 
 
 class _Votes:
@@ -116,15 +130,15 @@ class _Votes:
         lower = slice(len(rows) // 2, None)
         self.numeric = number[lower].sum(axis=0) > word[lower].sum(axis=0)
         recurs, repetitive = np.zeros(shape, bool), np.zeros(len(places), bool)
-        for column in np.flatnonzero(~self.numeric):
-            counts = Counter(self.cells[:, column])
-            # A header that is repeated further down, as on each page of a print-out, recurs too: but wholly.
-            recurs[:, column] = [counts[cell] > 1 for cell in self.cells[:, column]]
-            repetitive[column] = len(counts) <= len(rows) / 2
-        copies = Counter(map(tuple, self.cells))
         self.words_over_numbers = (word & self.numeric).sum(axis=1)
         self.number_count = (number & self.numeric).sum(axis=1)
-        recurs[[copies[tuple(row)] > 1 for row in self.cells] & (self.words_over_numbers > 0)] = False
+        # A header that is repeated further down, as on each page of a print-out, does not make its own words recur.
+        copies = Counter(map(tuple, self.cells))
+        own = np.where(self.words_over_numbers > 0, [copies[tuple(row)] for row in self.cells], 1)
+        for column in np.flatnonzero(~self.numeric):
+            counts = Counter(self.cells[:, column])
+            recurs[:, column] = [counts[cell] for cell in self.cells[:, column]] > own
+            repetitive[column] = len(counts) <= len(rows) / 2
         self.data = self.number_count + (recurs & word).sum(axis=1)
         self.heading = self.words_over_numbers + (word & ~recurs & repetitive).sum(axis=1)
         self._lone_words = word & ~recurs

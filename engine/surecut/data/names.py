@@ -86,7 +86,7 @@ def says_subject(name: str) -> bool:
 
 def says_person(name: str) -> bool:
     """The subjects that a study may have only a few of."""
-    return _is_one_of(name, _PEOPLE)
+    return _is_one_of(name, _PEOPLE) or key(name) == "id"
 
 
 def _is_one_of(name: str, nouns: set[str]) -> bool:

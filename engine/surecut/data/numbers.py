@@ -35,7 +35,7 @@ _REWRITES = (
     (r"^([\d.,]+)-$", r"-\1"),
     (r"^([-+])\pZ+", r"\1"),
 )
-_WITH_UNIT = r"^\s*[-+]?\d[\d.,]*(?P<unit> [\pL°][\pL/²³]{0,9}|[kmc]?[mgl]|lbs?|ft|cc|ms|min|[KMGT]B|°[CF]?)\s*$"
+_WITH_UNIT = r"^\s*[-+]?\d[\d.,]*(?P<unit> [A-Za-z°µ][a-zA-Z/²³]*|[kmc]?[mgl]|lbs?|ft|cc|ms|min|[KMGT]B|°[CF]?)\s*$"
 _CLOCK, _TIME = "h:mm", r"(?i)^\s*(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])m)?\s*$"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _POINT = rf"^[-+]?(?:(?:\d+\.?\d*|\.\d+){_EXPONENT}|[1-9]\d{{0,2}}(?:(?:,\d\d)*,\d{{3}}|(?:[,]\d{{3}})+|(?:{_GAP}\d{{3}})+)(?:\.\d*)?|(?i:inf|infinity))$"  # noqa: E501
@@ -44,6 +44,11 @@ _COMMA = rf"^[-+]?(?:(?:\d+,?\d*|,\d+){_EXPONENT}|[1-9]\d{{0,2}}(?:(?:\.\d{{3}})
 
 def is_marker(texts: Texts) -> np.ndarray:
     return flags(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(texts)), _NUMBER_MARKERS))
+
+
+def has_figures(texts: Texts) -> bool:
+    """A quick test that spares a column of words the patterns, which take long to compile."""
+    return bool(matches(texts, r"[0-9０-９]").any())
 
 
 def _bare(texts: Texts) -> Texts:
@@ -57,6 +62,8 @@ def _bare(texts: Texts) -> Texts:
 
 def common_unit(texts: Texts) -> str:
     """The unit that nearly all of these numbers are followed by, as in `12 kg` and `7kg`, if there is one."""
+    if not matches(texts[:50], r"\d[: A-Za-z°]").any():
+        return ""
     texts = texts.filter(~is_marker(texts))
     if matches(texts, _TIME).sum() >= max(3, 0.9 * len(texts)):
         return _CLOCK
@@ -112,6 +119,8 @@ def parse_numbers(texts: Texts, decimal: str | None, percent: float | None = Non
     """
     if (plain := _nearly_plain_numbers(texts, decimal)) is not None:
         return plain, np.zeros(len(texts), bool)
+    if not has_figures(texts):
+        return np.full(len(texts), np.nan), ~is_marker(texts)
     bare = _bare(texts)
     point, comma = matches(bare, _POINT), matches(bare, _COMMA)
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()

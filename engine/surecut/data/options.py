@@ -6,7 +6,7 @@ from typing import Any
 from surecut.errors import SurecutError
 
 SPACES = "spaces"  # the separator that is any run of spaces and tabs
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": SPACES}
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "colon": ":", "spaces": SPACES}
 DATE_ORDERS = {"day-first": True, "month-first": False}
 DECIMALS = {"point": ".", "comma": ","}
 ROLE_FLAGS = {"label": "--label", "ignored": "--ignore", "group": "--group", "feature": "--feature", "id": "--id"}

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from surecut.data.cells import TextCells
+from surecut.data.cells import TextCells, columns_of, texts_of
 from surecut.data.dialect import Dialect
 from surecut.data.options import SPACES
 
@@ -26,14 +26,17 @@ def read_plain_rows(
     worth a search for equal spellings.
     """
     separator, quote = dialect.separator, dialect.quote
-    if separator == SPACES and quote not in block:
+    is_quoted = quote is not None and quote in block
+    if separator == SPACES and not is_quoted:
         separator = " "
         if block.startswith(" ") or any(gap in block for gap in ("\t", "  ", " \n", "\n ")):
             block = "\n".join(" ".join(line.split()) for line in block.split("\n"))
-    if not block.strip() or len(separator.encode()) > 1:
+    if not block.strip("\n"):
+        return columns_of(texts_of([]), width), np.empty(0, np.int64)
+    if len(separator.encode()) > 1:
         return None
     last_line = block[block.rfind("\n", 0, -1) + 1 :]
-    if quote in block and (f"{separator} {quote}" in block or last_line.count(quote) % 2):
+    if quote and is_quoted and (f"{separator} {quote}" in block or last_line.count(quote) % 2):
         return None
     data = block.encode()
     types = {str(place): pa.string() if place in varied else _SPELLINGS for place in range(length)}
@@ -41,7 +44,9 @@ def read_plain_rows(
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
             pyarrow.csv.ReadOptions(column_names=list(types), block_size=2**30, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quote, escape_char=dialect.escape or False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, quote_char=quote or False, escape_char=dialect.escape or False
+            ),
             pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
         )
     except pa.ArrowInvalid:

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from surecut.data import limits
 from surecut.data.content import Content
-from surecut.data.formats import open_source
+from surecut.data.formats import is_workbook, open_source
 from surecut.data.frames import grid_of_frame
 from surecut.data.gathering import gather
 from surecut.data.grid import Grid, Source
@@ -38,6 +38,7 @@ __all__ = [
     "read_chunks",
     "read_pasted",
     "read_table",
+    "sheet_names",
     "table_from_frame",
 ]
 
@@ -106,6 +107,16 @@ def first_lines(path: Path, encoding: str | None) -> list[str]:
     except SurecutError:
         return []
     return [line[:1000] for line in text.split("\n")[:-1][:50]]
+
+
+def sheet_names(path: Path, job: Job) -> tuple[str, ...]:
+    """Of a workbook, even if no sheet holds a table. Any other file has none."""
+    from surecut.data.workbooks import sheets_of
+
+    with suppress(SurecutError), _plain_errors(path.name), ExitStack() as closing:
+        if is_workbook(stream := Stream.of_file(path, closing)):
+            return sheets_of(stream, job)
+    return ()
 
 
 def file_hash(path: Path, job: Job) -> str:

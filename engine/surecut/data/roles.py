@@ -8,7 +8,7 @@ import numpy as np
 from surecut.data import leaks
 from surecut.data.content import Content
 from surecut.data.label import class_problem, guess_label, is_continuous
-from surecut.data.names import is_akin, label_rank, says_id
+from surecut.data.names import is_akin, is_positional, key, label_rank, says_id
 from surecut.data.notes import Note, listed, quoted
 from surecut.data.subjects import is_group, is_id
 from surecut.jobs import Job
@@ -77,7 +77,7 @@ def _find_subjects(
         numbered = is_id(content, content is contents[0])
         if is_group(content, numbered, labels, candidates):
             groups.append(content)
-        elif numbered and (content.name not in types or says_id(content.name)):
+        elif key(content.name) == "id" or (numbered and (content.name not in types or says_id(content.name))):
             roles[content.name] = "id"
     # Splits keep one kind of subject together. The coarsest usually holds the others, as patients hold visits.
     for content in sorted(groups, key=lambda group: group.distinct):
@@ -88,6 +88,7 @@ def _find_subjects(
 
 def _leave_out_unusable(contents: Sequence[Content], kinds: Mapping[str, str], roles: dict[str, str]) -> list[Note]:
     causes: dict[str, list[str]] = {}
+    has_names = not all(map(is_positional, kinds))
     for content in contents:
         kind = kinds[content.name]
         if kind == "date" and content.has_ambiguous_dates:
@@ -99,6 +100,8 @@ def _leave_out_unusable(contents: Sequence[Content], kinds: Mapping[str, str], r
             cause = "no values"
         elif kind == "text":
             cause = "free text"
+        elif has_names and is_positional(content.name) and content.present < len(content.cells) / 2:
+            cause = "no name and few values, like remarks beside a table"
         else:
             continue
         roles[content.name] = "ignored"

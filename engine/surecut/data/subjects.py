@@ -55,7 +55,7 @@ def subject_codes(content: Content) -> np.ndarray:
     categories = content.categories
     if content.type == "number" or len(categories.names) < content.present:
         return categories.codes
-    stems = TextCells.of(pc.replace_substring_regex(categories.names, r"^(.*\d.*)[-_./ ]\pL{0,5}\d{1,3}$", r"\1"))
+    stems = TextCells.of(pc.replace_substring_regex(categories.names, r"^(.*\d.*)[-_./ ][A-Za-z]{0,5}\d{1,3}$", r"\1"))
     return np.append(stems.codes.astype(np.int32), np.int32(-1))[categories.codes]
 
 
@@ -66,7 +66,7 @@ def is_group(content: Content, numbered: bool, labels: np.ndarray | None, others
     if numbered:
         if content.present - content.distinct >= max(0.02 * content.present, 5):
             return True  # an ID that comes back is a subject who does
-        if not matches(content.cells.text(slice(100)), r"\d.*[-_./ ]\pL{0,5}\d{1,3}$").all():
+        if not matches(content.cells.text(slice(100)), r"\d.*[-_./ ][A-Za-z]{0,5}\d{1,3}$").all():
             return False
     elif content.distinct > 0.85 * content.present or content.present < 0.5 * len(content.cells):
         return False

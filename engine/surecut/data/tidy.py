@@ -85,7 +85,7 @@ def _tail(grid: Grid, asides: dict[int, str]) -> Iterator[tuple[int, str]]:
             (over_numbers and _SUMMARY.match(first)) or parse_numbers(texts_of(texts[place]), None)[1].sum() == 1
         ):
             yield int(used[place]), TOTALS
-        elif (is_alone and is_new and is_remark([first], True)) or (after_gap and usual >= 8):
+        elif (is_alone and is_new and is_remark([first], True)) or (after_gap and usual >= 5):
             yield int(used[place]), FOOTNOTE
         elif is_short and _adds_up(grid, int(used[place])):
             yield int(used[place]), TOTALS

@@ -1,12 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
-import re
-import zipfile
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from python_calamine import (
@@ -18,7 +17,6 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from surecut.data import limits
 from surecut.data.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, texts_of
 from surecut.data.grid import Grid, Source
 from surecut.data.layout import HEAD_ROWS, find_layout, refuse_if_unsplit
@@ -26,31 +24,21 @@ from surecut.data.names import is_positional, key, unique_names
 from surecut.data.notes import Note, listed, quoted
 from surecut.data.options import ReadOptions
 from surecut.data.streams import Stream
+from surecut.data.workbook_size import check_size
 from surecut.errors import SurecutError
 from surecut.jobs import Job
 
 _CHUNK_CELLS = 100_000
-_CELL_BYTES = 32  # that the library takes for each cell of a sheet's rectangle, filled or not
 _PLAINLY_DATA = 5000  # cells; the sheets after one this large need not be read
 
 
 def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], job: Job) -> Source:
-    name, file = stream.name, stream.seekable()
-    if stream.members:
-        _check_size(name, file, job)
-    try:
-        book = CalamineWorkbook.from_filelike(file)
-        found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sheets = tuple(sheet.name for sheet in sorted(found, key=lambda s: s.visible != SheetVisibleEnum.Visible))
-        sheet = (
-            _chosen_sheet(name, book, sheets, options.sheet)
-            if options.sheet
-            else _best_sheet(name, book, sheets, known, job)
-        )
-    except PasswordError:
-        raise SurecutError(f"{name} has a password. Save a copy without one.") from None
-    except CalamineError as error:
-        raise SurecutError(f"{name} is damaged, cut off or not a workbook ({error}).") from None
+    name = stream.name
+    with _opened(stream, job) as (book, sheets):
+        if options.sheet:
+            sheet = _chosen_sheet(name, book, sheets, options.sheet)
+        else:
+            sheet = _best_sheet(name, book, sheets, known, job)
 
     head = _head(sheet, HEAD_ROWS + (options.header_row or 0))
     refuse_if_unsplit(name, head)
@@ -70,40 +58,25 @@ def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], 
     return Source(_chunks(sheet, blank, places, layout.first_row), layout.notes, layout.types, layout.roles, sheets)
 
 
-def _check_size(name: str, file: IO[bytes], job: Job) -> None:
-    """The library would end the process if it ran out of memory, as one far-off cell can make it."""
-    with zipfile.ZipFile(file) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check_unpacked(name, unpacked, limits.WORKBOOK_BYTES)
-        limits.check_memory(name, 3 * unpacked)
-        for member in archive.infolist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
-                continue
-            with archive.open(member) as xml:
-                block = xml.read(2**12)
-                stated = re.search(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', block)
-                if stated and _column_number(stated[1]) * int(stated[2]) * _CELL_BYTES < max(
-                    2**28, 3 * member.file_size
-                ):
-                    continue
-                columns = rows = 0  # the stated size counts cells that are only formatted
-                while block:
-                    job.check()
-                    if filled := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><', block):
-                        columns = max(columns, *map(_column_number, {letters for letters, _ in filled}))
-                        rows = max(rows, int(filled[-1][1]))
-                    block = (more := xml.read(2**20)) and block[-200:] + more
-            if columns * rows > max(2**26, member.file_size):
-                raise SurecutError(
-                    f"{name} has a sheet that reaches row {rows:,} and column {columns:,}, but is nearly empty. "
-                    "Delete the stray cells far from the table."
-                )
-            limits.check_memory(name, columns * rows * _CELL_BYTES)
-    file.seek(0)
+def sheets_of(stream: Stream, job: Job) -> tuple[str, ...]:
+    with _opened(stream, job) as (_, sheets):
+        return sheets
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+@contextmanager
+def _opened(stream: Stream, job: Job) -> Iterator[tuple[Any, tuple[str, ...]]]:
+    """The workbook and its sheets, the hidden ones last."""
+    file = stream.seekable()
+    if stream.members:
+        check_size(stream.name, file, job)
+    try:
+        book = CalamineWorkbook.from_filelike(file)
+        found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        yield book, tuple(sheet.name for sheet in sorted(found, key=lambda s: s.visible != SheetVisibleEnum.Visible))
+    except PasswordError:
+        raise SurecutError(f"{stream.name} has a password. Save a copy without one.") from None
+    except CalamineError as error:
+        raise SurecutError(f"{stream.name} is damaged, cut off or not a workbook ({error}).") from None
 
 
 def _load(book: Any, sheet: str) -> Any:
@@ -131,7 +104,7 @@ def _best_sheet(name: str, book: Any, sheets: Sequence[str], known: Collection[s
         if wanted and any(wanted <= set(map(key, cells)) for _, cells in head[:20]):
             return sheet
         filled = sum(bool(cell) for _, cells in head for cell in cells)
-        size = filled * max(sheet.height / HEAD_ROWS, 1) * (0.01 if _is_prose(head) else 1)
+        size = filled * max(sheet.height / HEAD_ROWS, 1) * (0.01 if sheet.height < 2 or _is_prose(head) else 1)
         if size > 3 * best_size:
             best, best_size = sheet, size
         if best_size >= _PLAINLY_DATA and not wanted:

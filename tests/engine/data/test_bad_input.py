@@ -60,6 +60,8 @@ BAD = {
     "short row": (GOOD + "5,6\n1,2,a\n", "line 22: 2 values where the table has 3 columns"),
     "long row": (GOOD + "5,6,7,a\n1,2,a\n", "line 22: 4 values where the table has 3 columns"),
     "short first row": ("x,z,label\n5\n" + GOOD[10:], "line 2: 1 value where"),
+    "unquoted decimal commas": ("x,label\n2623,32,a\n1907,5,b\n3350,75,a\n", "line 2: 3 values where the table has 2"),
+    "blank for the other class": ("x,z,fraud\n1,1,yes\n2,1,\n3,2,\n", "If the empty cells mean another class"),
     "cut in a row": (GOOD + "5,6", "line 22: .* cut off"),
     "cut in a name": ("name,x,label\n" + "Jo Doe,1,a\nAl Roe,2,b\n" * 5 + "Ed Po", "line 12: .* cut off"),
     "open quote": (GOOD + '5,"6,a\n1,2,b\n', "line 22: a quotation mark is not closed"),

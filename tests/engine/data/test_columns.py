@@ -124,12 +124,15 @@ def test_a_category_of_thousands_of_values_takes_one_column():
         ("tags,x,y\na;b,1,a\nc;d,2,b\na;d,3,b\n", ("tags", "x", "y")),
         ("path,x,y\nC:\\a\\,1,a\nC:\\b\\,2,b\nC:\\c\\,3,b\n", ("path", "x", "y")),
         ('size,x,y\n5" disk,1,a\n3" disk,2,b\n5" disk,3,b\n', ("size", "x", "y")),
+        ("x,y\n<0.5,a\n1.5,b\n2,a\n<0.5,a\n3,b\n4,b\n7,a\n", ("x", "y")),
+        ('y\ttext\na\t"Hi, he said\nb\tso 5" long\na\tplain\nb\t"Bye\n', ("y", "text")),
+        (" a | b | y\n---+---+---\n 1 | 2 | x\n 3 | 4 | z\n", ("a", "b", "y")),
         ("first name\ty\nJo Ann\ta\nAl\tb\nEd Lee\tb\n", ("first name", "y")),
     ],
 )
 def test_the_header_is_told_from_the_data(opened, text, names):
     table = opened(text)
-    lines = text.count("\n") - ("(cm)" in text)
+    lines = text.count("\n") - ("(cm)" in text or "-+-" in text)
     assert table.row_count == lines - bool(names)
     assert table.names == (names or ("column_1", "column_2", "column_3"))
 

@@ -82,6 +82,7 @@ def test_a_measurement_stays_a_feature(name, make):
         ("who", lambda patient, _: f"Person {patient}", 200, 2),
         ("recording", lambda patient, visit: f"S{patient}_{visit}", 200, 5),
         ("subject", lambda patient, _: patient, 8, 100),
+        ("ID", lambda patient, _: patient, 12, 50),
     ],
 )
 def test_repeated_subjects_group_the_splits(name, spell, patients, each, shuffle):
