@@ -98,6 +98,9 @@ class ByClass(QSplitter):
                 rows.append([cell for name, cell in zip(COLUMNS, cells, strict=True) if name in names])
         if self.table.list.fill(names, rows, [COLUMNS[name] for name in names]):
             self.table.fit_columns()
+            roomy = self.fontMetrics().horizontalAdvance(max("99.99%", f"{tally.rows if tally else 0:,}", key=len)) + 18
+            for place in range(1, len(names)):  # a drag changes the figures, and must not move the columns
+                self.table.setColumnWidth(place, max(self.table.columnWidth(place), roomy))
         if self._matrix.show_tally(tally) and tally:
             width = self.fontMetrics().horizontalAdvance
             narrowest = width(f"{max(line.rows for line in tally.by_class()):,}") + (

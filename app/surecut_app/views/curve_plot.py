@@ -19,7 +19,7 @@ from surecut_app.theme import Colours, faded
 from surecut_app.views.plot_marks import Dot, Words
 
 FEW_STEPS = 80  # a curve with fewer points is drawn as the staircase that it is
-HOVER_PIXELS = 40
+SIDEWAYS = 4  # a hover reads the curve above or below the pointer, rather than beside it
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,8 @@ class CurvePlot(pg.PlotItem):
                 line.setValue(floor + (ceiling - floor) / 200 if below else value)
                 figure = f"{100 * value:.5g}%" if line is self._target else percent(value, 0)
                 line.words.setText(f"{name} {figure}" + ", far below" * below)
-                self._place_words(line, first_right=line is self._baseline)
+                near_target = abs(value - (self._picture.target or -1)) < (ceiling - floor) / 4
+                self._place_words(line, first_right=line is self._baseline and near_target)
 
     def _place_words(self, line: Any, first_right: bool) -> None:
         """At the end and the side of a level where the leading curve is least in the way."""
@@ -236,8 +237,8 @@ class CurvePlot(pg.PlotItem):
             point, (x_pixel, y_pixel) = self.vb.mapSceneToView(scene_point), self.vb.viewPixelSize()
             for trace in self._picture.traces:
                 x, y = getattr(trace, self.shows.x), getattr(trace, self.shows.y)
-                gaps = np.hypot((x - point.x()) / x_pixel, (y - point.y()) / y_pixel)
-                if gaps.min() < (nearest[0] if nearest else HOVER_PIXELS):
+                gaps = np.hypot(SIDEWAYS * (x - point.x()) / x_pixel, (y - point.y()) / y_pixel)
+                if nearest is None or gaps.min() < nearest[0]:
                     nearest = gaps.min(), trace, int(gaps.argmin())
         self.hover_text.setVisible(nearest is not None)
         self._hover_dot.setVisible(nearest is not None)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from surecut.classifiers.catalog.entry import Parameter
-from surecut_app.views.widgets import combo, describe, label, tooltip
+from surecut_app.views.widgets import combo, describe, guard_from_wheel, label, tooltip
 
 LARGEST_SPIN = 2**31 - 1
 NO_CLASS = "(all classes)"
@@ -47,6 +47,7 @@ class Form(QWidget):
             least, most = max(parameter.least, -LARGEST_SPIN), min(parameter.most, LARGEST_SPIN)
             spin = QSpinBox(minimum=int(least), maximum=int(most), value=int(value))
             spin.setMinimumWidth(60)
+            guard_from_wheel(spin)
             spin.valueChanged.connect(self.edited)
             return spin
         if parameter.kind == "number" and not parameter.choices:

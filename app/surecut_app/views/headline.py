@@ -53,7 +53,8 @@ def _while_live(live: LiveRun) -> Words:
 def _when_done(outcome: Outcome) -> Words:
     if outcome.promise:
         refused = outcome.promise.status == "refused"
-        return _split(outcome.promise.headline, " ".join(outcome.promise.details), ":" if refused else ";.")
+        headline = re.sub(r"a hand-set threshold of \S+ ", "", outcome.promise.headline)  # it stands under the plots
+        return _split(headline, " ".join(outcome.promise.details), ":" if refused else ";.")
     advice = "" if outcome.aim.target else "Without a target there is no promise. Set one and run again to get it."
     return _split(outcome.run.result.summary(), advice)
 
@@ -75,7 +76,7 @@ class Headline(QFrame):
         lead = row(self.lines[0], column(self.switch, STRETCH), spacing=12, grow=self.lines[0])
         self._body = QWidget(self)  # not in a layout, or each new word would lay out the whole window
         self._body.setLayout(column(lead, *self.lines[1:], STRETCH, spacing=3))
-        self._body.setContentsMargins(14, 9, 12, 4)
+        self._body.setContentsMargins(14, 9, 12, 9)
         workspace.threshold_changed.connect(self._refresh)
         workspace.data_changed.connect(self._refresh)
 

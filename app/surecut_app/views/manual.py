@@ -1,5 +1,7 @@
 """The manual, from the Markdown pages that ship with the app."""
 
+from itertools import product
+
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import (
     QDesktopServices,
@@ -69,9 +71,17 @@ class Manual(QDialog):
             if isinstance(frame, QTextTable):
                 form = frame.format()
                 form.setCellPadding(5)
-                form.setBorderBrush(faded(colours().border, 1))
+                form.setBorder(0)
+                form.setTopMargin(8)
                 form.setBottomMargin(10)
                 frame.setFormat(form)
+                for place in product(range(frame.rows()), range(frame.columns())):
+                    cell = frame.cellAt(*place)
+                    edge = cell.format().toTableCellFormat()
+                    edge.setBottomBorder(1)
+                    edge.setBottomBorderStyle(form.BorderStyle.BorderStyle_Solid)
+                    edge.setBottomBorderBrush(faded(colours().border, 1))
+                    cell.setFormat(edge)
         block = document.begin()
         while block.isValid():
             cursor, spacing = QTextCursor(block), block.blockFormat()

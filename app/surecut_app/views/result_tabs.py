@@ -21,7 +21,7 @@ class ResultTabs(QTabWidget):
         having(self, accessibleName="Data and results")
         self._workspace = workspace
         self._run: Run | None = None
-        self._has_runs = True
+        self._has_runs: bool | None = None
         self.data, self.runs, self.by_class = DataView(tasks), RunsTable(workspace), ByClass()
         self.rows, self.details, self.mistakes = Rows(tasks), Details(), Mistakes(tasks)
         self._followers = self.by_class, self.rows, self.details, self.mistakes
@@ -39,6 +39,7 @@ class ResultTabs(QTabWidget):
         self.by_class.cell_chosen.connect(self._list_cell)
         self.data.table_edited.connect(workspace.edit_table)
         workspace.data_changed.connect(lambda: self.data.set_table(workspace.table) if workspace.table else None)
+        workspace.replaced.connect(self._start_afresh)
         workspace.runs_changed.connect(self._offer_tabs)
         workspace.threshold_changed.connect(self._follow)
 
@@ -49,6 +50,9 @@ class ResultTabs(QTabWidget):
     def recolour(self) -> None:
         self.runs.refresh()
         self._follow()
+
+    def _start_afresh(self) -> None:
+        self._has_runs = None
 
     def _offer_tabs(self) -> None:
         workspace = self._workspace

@@ -196,10 +196,11 @@ class CellView(QTableView):
             super().keyPressEvent(event)
 
     def fit_columns(self, most: int = 60) -> None:
-        """By the first rows and columns only, as a table may have a million of either."""
+        """By the first and last rows and the first columns only, as a table may have a million of either."""
         width = self.fontMetrics().horizontalAdvance
+        rows = range(self.cells.row_count)
         for column, title in enumerate(self.cells.header[:most]):
-            cells = [self.cells.cell(row, column) for row in range(min(self.cells.row_count, 30))]
+            cells = [self.cells.cell(row, column) for row in (*rows[:25], *rows[25:][-5:])]
             widest = max((width(cell.text) + 15 + 24 * bool(cell.swatch) for cell in cells), default=0)
             self.setColumnWidth(column, min(max(widest, width(title) + 18), WIDEST_COLUMN))
 
