@@ -23,7 +23,8 @@ class Task:
     def __init__(self, title: str, done: Callback | None, failed: Callback | None, each: Callback | None) -> None:
         self.title = title
         self.status = title
-        self.detail = ""  # shown after the status, such as the time left
+        self.seconds_left: float | None = None  # if the work knows better than its fraction tells
+        self.began = time.monotonic()
         self.fraction: float | None = None
         self.job = Job(self._note_progress)
         self.finished = False

@@ -138,7 +138,7 @@ def storm(user, folder, actions, seed, slow_algorithms=True):
         weather.check()
     user.choose("cancel")
     weather.check()
-    assert not user.workspace.live and not leftovers() and not list(weather.out.glob(".*"))
+    assert not user.controller.running.busy and not leftovers() and not list(weather.out.glob(".*"))
     assert all(path.read_bytes() == before for path, before in weather.inputs.items())
     assert all(kind_of(path) for path in weather.out.glob("*.surecut*"))
     assert not [problem for problem in user.dialogs.problems if "Traceback" in problem]

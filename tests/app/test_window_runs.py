@@ -53,6 +53,16 @@ def test_curves_form_live_and_cancel_keeps_them(user):
     assert not user.bench.score.isEnabled() and user.bench.export.isEnabled()
 
 
+def test_autos_candidates_show_as_they_arrive_and_stay_after_cancel(user):
+    user.run("auto", wait=False)
+    user.wait(lambda: user.bench.curves.board.legend.entries)
+    names = [name for name, _ in user.bench.curves.board.legend.entries]
+    assert set(user.workspace.live.snapshot.candidates) & set(names)
+    user.choose("cancel")
+    assert user.bench.curves.isVisible() and user.bench.curves.board.picture.traces
+    assert run(user).spec.algorithm == "knn" and len(user.bench.curves.board.picture.traces) == 1
+
+
 def test_stopping_early_still_makes_the_promise(user):
     user.set_target(80)
     start_endless_run(user)

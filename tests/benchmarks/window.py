@@ -47,13 +47,13 @@ def runs(_):
                 end = time.perf_counter() + 3
                 with Stopwatch() as first:
                     user.run(wait=False)
-                    user.wait(lambda: user.bench.curves.board.picture.traces)
+                    user.wait(lambda: user.workspace.live.snapshot and user.bench.curves.board.picture.traces)
                 user.wait(lambda end=end: time.perf_counter() > end)
                 with Stopwatch() as ending:
                     with Stopwatch() as showing:
                         user.bench.sidebar.cancel.click()
                         QApplication.processEvents()
-                    user.wait(lambda: not user.workspace.live)
+                    user.wait(lambda: user.window.status.text.text() == "Cancelled.")
             print_row(algorithm, *map(milliseconds, (first.seconds, running.stall, showing.seconds, ending.seconds)))
             user.choose("remove_run")
 

@@ -1,5 +1,6 @@
 """Saving the project, and asking before unsaved work is lost."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from surecut.model.project import save_project
 from surecut.model.suffixes import PROJECT_SUFFIX
 from surecut_app.actions.context import Context
+
+LONG_RUN_SECONDS = 15
 
 Then = Callable[[], object]
 
@@ -28,8 +31,11 @@ class Projects:
 
     def before_discarding(self, then: Then) -> None:
         """`then` is called once the work is saved or given up, and not at all if the user cancels or the save fails."""
+        live = self._workspace.live
         if not self._workspace.unsaved:
-            then()
+            worth_asking = live and not live.stopped and time.monotonic() - live.began > LONG_RUN_SECONDS
+            if not worth_asking or self._context.dialogs.ask("Stop the run?", "It has not finished.", ["Stop it"]):
+                then()
             return
         question = f"Save your work on {self._workspace.stem}?"
         detail = "Its runs and column choices are lost unless you save them as a project."

@@ -41,12 +41,6 @@ class _Warnings(logging.Handler):
         self.latest = record.getMessage()
 
 
-def time_left(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    return f"{max(1, round(seconds))} s left" if seconds < 90 else f"{round(seconds / 60):,} min left"
-
-
 def _news_of(run: Run | None) -> str:
     if run is None or run.result.cancelled:
         return "Cancelled."
@@ -106,7 +100,6 @@ class Running:
     def finish_early(self) -> None:
         if self._task:
             self._task.job.finish_early()
-            self._task.detail = "stopping early"
             self._context.tasks.changed.emit()
 
     def compare_methods(self) -> None:
@@ -154,7 +147,7 @@ class Running:
 
     def _advance(self, step: Snapshot | Run) -> None:
         if isinstance(step, Snapshot) and self._task:
-            self._task.detail = "stopping early" if self._task.job.finishing_early else time_left(step.seconds_left)
+            self._task.seconds_left = step.seconds_left
             self._workspace.advance_run(step)
 
     def _watch(self) -> None:

@@ -1,6 +1,7 @@
 """A run, finished or under way, and what a target or a threshold makes of it."""
 
 import math
+import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -36,6 +37,7 @@ class LiveRun:
     place: str = ""  # in a comparison, such as "2 of 9"
     snapshot: Snapshot | None = None
     warning: str = ""
+    began: float = field(default_factory=time.monotonic)
     stopped: bool = False  # cancelled, though its thread may not have ended yet
 
 

@@ -109,12 +109,14 @@ class Workspace:
             self.refresh()
 
     def end_run(self, run: Run | None) -> None:
-        self.live = None
+        """A run that was cancelled before its first split has no result, but its candidates' curves stay in view."""
+        if run or not (self.live and self.live.stopped and self.live.snapshot):
+            self.live = None
         self.runs += [run] if run else []
         for old in self.runs[:-QUICK_RUNS]:
             if old is not self.current:
                 old.shed_caches()
-        if self.current:
+        if self.current or self.live:
             self.refresh()
         else:
             self._show(self.runs[-1] if self.runs else None)

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsPolygonItem
 
 from surecut.evaluation.wording import percent
 from surecut_app.state.pictures import Cut, Picture, Trace
-from surecut_app.theme import Colours, faded
-from surecut_app.views.plot_marks import Dot, Words
+from surecut_app.theme import faded
+from surecut_app.views.plot_marks import Dot, Inks, Words
 
 FEW_STEPS = 80  # a curve with fewer points is drawn as the staircase that it is
 SIDEWAYS = 4  # a hover reads the curve above or below the pointer, rather than beside it
@@ -43,30 +43,19 @@ class _Axis(pg.AxisItem):
         return [f"{round(value, 12) + 0:g}" for value in values]
 
 
-def _pen(colour: Any, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-    return pg.mkPen(colour, width=width, style=style)
-
-
 def _staircase(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A threshold just above one confidence keeps the rows of the next."""
     return np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:]
 
 
-def pen_of(trace: Trace, colours: Colours, leading: bool) -> QPen:
-    """When the colours run out, they come round again with dashes."""
-    dashed = trace.colour // len(colours.series) % 2 and not leading
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    width = 1 if trace.faint else 2.2 if leading else 1.4
-    return _pen(faded(colours.of(trace.colour), 0.6 if trace.faint else 1), width, style)
-
-
 class CurvePlot(pg.PlotItem):
-    def __init__(self, axes: Axes, colours: Colours, dragged: Callable[[Axes, float], object] | None) -> None:
+    def __init__(self, axes: Axes, inks: Inks, dragged: Callable[[Axes, float], object] | None) -> None:
         """Without `dragged` it is for export: nothing is cached as pixels."""
         super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")})
         self.shows = axes
         self.zoomed = False
-        self._colours, self._live = colours, dragged is not None
+        colours = inks.colours
+        self._inks, self._colours, self._live = inks, colours, dragged is not None
         self._picture = Picture()
         self._curves: list[Any] = []
         self._x_title = ""
@@ -81,7 +70,9 @@ class CurvePlot(pg.PlotItem):
         self._review = self._add(QGraphicsPolygonItem(), -8)
         self._review.setPen(QPen(Qt.PenStyle.NoPen))
         self._review.setBrush(faded(colours.muted, 0.09))
-        self.line = pg.InfiniteLine(movable=True, pen=_pen(colours.text, 1.5), hoverPen=_pen(colours.accent, 3))
+        self.line = pg.InfiniteLine(
+            movable=True, pen=self._inks.pen(colours.text, 1.5), hoverPen=self._inks.pen(colours.accent, 3)
+        )
         self.line.addMarker("<|>", 0.045, 9)
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self._add(self.line, 10)
@@ -107,7 +98,7 @@ class CurvePlot(pg.PlotItem):
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=small, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.setTickDensity(1.5 if side == "left" else 1.2)
-            axis.setPen(_pen(self._colours.border))
+            axis.setPen(self._inks.pen(self._colours.border))
             axis.setTextPen(self._colours.muted)
             axis.setZValue(-1000)
         self.getAxis("left").setWidth(round(small.pointSizeF() * 5.6))
@@ -118,7 +109,7 @@ class CurvePlot(pg.PlotItem):
         return item
 
     def _level(self, colour: str, style: Qt.PenStyle) -> Any:
-        line = self._add(pg.InfiniteLine(angle=0, pen=_pen(colour, 1, style)), -2)
+        line = self._add(pg.InfiniteLine(angle=0, pen=self._inks.pen(colour, 1, style)), -2)
         line.words = self._add(Words("", colour), 8)
         return line
 
@@ -132,11 +123,14 @@ class CurvePlot(pg.PlotItem):
     def _strokes(self, picture: Picture) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], QPen]]:
         """Accuracy swings wildly where few rows survive, so that part of a curve is faint, or left off an overlay."""
         for position, trace in enumerate(picture.traces):
-            y, pen = getattr(trace, self.shows.y), pen_of(trace, self._colours, leading=not position)
+            y, pen = getattr(trace, self.shows.y), self._inks.of_trace(trace, leading=not position)
             steady = trace.steady_points if self.shows.y == "accuracy" else len(y)
             yield self._points(trace, y, slice(steady)), pen
             if trace is picture.main and steady < len(y):
-                yield self._points(trace, y, slice(steady - 1, None)), _pen(faded(self._colours.of(trace.colour), 0.4))
+                yield (
+                    self._points(trace, y, slice(steady - 1, None)),
+                    self._inks.pen(faded(self._colours.of(trace.colour), 0.4)),
+                )
 
     def show_picture(self, picture: Picture) -> None:
         self._picture, strokes = picture, list(self._strokes(picture))
@@ -194,8 +188,10 @@ class CurvePlot(pg.PlotItem):
             if trace is None:
                 return 0
             order = slice(None, None, 1 if self.shows.x == "confidence" else -1)
-            y = np.interp(ends[int(place[0])], getattr(trace, self.shows.x)[order], trace.accuracy[order])
-            return float(y.min() < middle + height * 0.7 and y.max() > middle - height * 0.7)
+            span = ends[int(place[0])]
+            y = np.interp(span, getattr(trace, self.shows.x)[order], trace.accuracy[order])
+            crossed = y.min() < middle + height * 0.7 and y.max() > middle - height * 0.7
+            return crossed + 0.5 * (self.line.isVisible() and span.min() < self.line.value() < span.max())
 
         at_right, side = min(product((first_right, not first_right), (1, -1)), key=crowding)
         line.words.place(right if at_right else left, line.value(), leftwards=at_right, above=side > 0)
@@ -216,6 +212,7 @@ class CurvePlot(pg.PlotItem):
         x, y = getattr(cut, self.shows.x), getattr(cut, self.shows.y)
         if not self.line.moving:
             self.line.setValue(x)
+        self._show_levels()
         self._dot.setVisible(math.isfinite(cut.accuracy))
         self._dot.setPos(x, y if math.isfinite(y) else 0)
         x = self.line.value()

@@ -39,7 +39,7 @@ def _before_any_run(workspace: Workspace) -> Words:
 def _while_live(live: LiveRun) -> Words:
     title = live.spec.entry.title
     if live.stopped:
-        return f"{title} was cancelled.", "The curves so far are kept.", ""
+        return f"{title} was cancelled.", "The curves so far are kept. There is no model." if live.snapshot else "", ""
     running = f"Running {title}" + f" ({live.place})" * bool(live.place)
     if live.warning:
         return f"{running} will take a while.", f"{live.warning} You can cancel at any time.", ""

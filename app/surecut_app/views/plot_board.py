@@ -9,8 +9,9 @@ from PySide6.QtSvg import QSvgGenerator
 
 from surecut_app.state.pictures import Cut, Picture
 from surecut_app.theme import LIGHT, Colours
-from surecut_app.views.curve_plot import Axes, CurvePlot, pen_of
+from surecut_app.views.curve_plot import Axes, CurvePlot
 from surecut_app.views.legend import Legend
+from surecut_app.views.plot_marks import Inks
 
 EXPORT_SIZE = QSize(1000, 420)
 EXPORT_SHARPNESS = 2
@@ -21,9 +22,9 @@ class PlotBoard(pg.GraphicsLayoutWidget):
     dragged = Signal(str, float)  # "confidence" or "surviving", and its new value
     stepped = Signal(int)  # by the keyboard; up is stricter
 
-    def __init__(self, shows: Sequence[Axes], colours: Colours, live: bool = True) -> None:
+    def __init__(self, shows: Sequence[Axes], colours: Colours, export_sharpness: float | None = None) -> None:
         super().__init__()
-        self.shows, self._live = shows, live
+        self.shows, self._export_sharpness = shows, export_sharpness
         self.picture = Picture()
         self.cut: Cut | None = None
         self.plots: list[CurvePlot] = []
@@ -41,21 +42,23 @@ class PlotBoard(pg.GraphicsLayoutWidget):
     def set_colours(self, colours: Colours) -> None:
         self.clear()
         self.setBackground(colours.base)
-        self.plots = [CurvePlot(axes, colours, self._drag if self._live else None) for axes in self.shows]
+        self._inks = Inks(colours, self._export_sharpness or self.devicePixelRatioF())
+        self.plots = [
+            CurvePlot(axes, self._inks, None if self._export_sharpness else self._drag) for axes in self.shows
+        ]
         for plot in self.plots:
             self.addItem(plot)
             plot.line.sigPositionChangeFinished.connect(lambda _: self.show_cut(self.cut))
             plot.vb.sigRangeChangedManually.connect(lambda _, leader=plot: self._follow_zoom(leader))
         self.legend = Legend(colours.text)
         self.addItem(self.legend, row=1, col=0, colspan=len(self.plots))
-        self._colours = colours
         self.show_picture(self.picture)
 
     def show_picture(self, picture: Picture) -> None:
         self.picture = picture
         for plot in self.plots:
             plot.show_picture(picture)
-        pens = [pen_of(trace, self._colours, leading=not position) for position, trace in enumerate(picture.traces)]
+        pens = [self._inks.of_trace(trace, leading=not position) for position, trace in enumerate(picture.traces)]
         self.legend.show_entries([(trace.name, pen) for trace, pen in zip(picture.traces, pens, strict=True)])
         self.show_cut(self.cut)
 
@@ -81,6 +84,11 @@ class PlotBoard(pg.GraphicsLayoutWidget):
     def _hover(self, point: QPointF | None) -> None:
         for plot in self.plots:
             plot.hover(point)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange and not self._export_sharpness:
+            self.set_colours(self._inks.colours)
+        return super().event(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
@@ -117,7 +125,7 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         return bytes(buffer.data().data())
 
     def _paint_light_copy(self, device: QPaintDevice) -> None:
-        copy = PlotBoard(self.shows, LIGHT, live=False)
+        copy = PlotBoard(self.shows, LIGHT, device.devicePixelRatioF())
         copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         copy.resize(EXPORT_SIZE)
         copy.show()

@@ -1,10 +1,33 @@
-"""Dots and words that keep their size at any zoom. pyqtgraph's own take milliseconds to move."""
+"""Pens, dots and words that keep their size at any zoom. pyqtgraph's own marks take milliseconds to move."""
 
+from dataclasses import dataclass
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QGraphicsSimpleTextItem
 
+from surecut_app.state.pictures import Trace
+from surecut_app.theme import Colours, faded
+
 UNSCALED = QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations
 GAP = 5  # pixels between words and their point
+
+
+@dataclass(frozen=True)
+class Inks:
+    colours: Colours
+    sharpness: float  # pens are measured in the device's own pixels, and would be thin on a dense screen
+
+    def pen(self, colour: str | QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        return pg.mkPen(colour, width=width * self.sharpness, style=style)
+
+    def of_trace(self, trace: Trace, leading: bool) -> QPen:
+        """When the colours run out, they come round again with dashes."""
+        dashed = trace.colour // len(self.colours.series) % 2 and not leading
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        width = 1 if trace.faint else 2.2 if leading else 1.4
+        return self.pen(faded(self.colours.of(trace.colour), 0.6 if trace.faint else 1), width, style)
 
 
 class Dot(QGraphicsEllipseItem):

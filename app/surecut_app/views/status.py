@@ -1,13 +1,25 @@
 """The strip along the bottom: what is going on, how far it has got, and Cancel."""
 
+import time
 from pathlib import Path
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from surecut_app.tasks import Tasks
+from surecut_app.tasks import Task, Tasks
 from surecut_app.views.widgets import ShortLabel, button, having, open_outside, row
 
 STEPS = 1000
+
+
+def _outlook(task: Task) -> str:
+    seconds, elapsed = task.seconds_left, time.monotonic() - task.began
+    if task.job.finishing_early:
+        return "stopping early"
+    if seconds is None and elapsed > 2 and task.fraction and 0.05 < task.fraction < 1:
+        seconds = elapsed * (1 - task.fraction) / task.fraction
+    if seconds is None:
+        return ""
+    return f"about {max(1, round(seconds))} s left" if seconds < 90 else f"about {round(seconds / 60):,} min left"
 
 
 class Status(QWidget):
@@ -46,7 +58,7 @@ class Status(QWidget):
         self.bar.setVisible(bool(shown))
         self.cancel.setVisible(bool(shown))
         self.open.setVisible(bool(self._file and not shown))
-        words = (shown[-1].status, shown[-1].detail) if shown else (self._message,)
+        words = (shown[-1].status, _outlook(shown[-1])) if shown else (self._message,)
         self.text.setText(" · ".join(dict.fromkeys(filter(None, (*words, self._remark)))))
         if shown:
             fraction = shown[-1].fraction
