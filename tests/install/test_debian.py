@@ -102,6 +102,8 @@ def test_the_five_actions_work_with_every_algorithm(system, display):
 def test_the_five_actions_work_with_every_format(system, display):
     system.run("surecut", "self-test", "tables", "--algorithm=knn", "--output=formats", "--on-screen", DISPLAY=display)
     assert_reports(system.outside(f"{HOME}/formats"), len(system.formats))
+    for name in ("windows.csv", "unicode.txt"):
+        assert "café" in system.outside(f"{HOME}/formats/{name}-knn.html").read_text(encoding="utf-8")
 
 
 def test_the_command_line_saves_a_model_and_scores_into_every_format(system):

@@ -112,7 +112,7 @@ class Grid:
         return [list(map(cell_text, row)) for row in self.rows[: self.on_paper]]
 
     def shortfall(self, on_paper: bool = True) -> str:
-        shown, total = self.on_paper if on_paper else len(self.rows), max(self.total, len(self.rows))
+        shown, total = len(self.rows[: self.on_paper] if on_paper else self.rows), max(self.total, len(self.rows))
         more = " The Excel report lists more." if shown < len(self.rows) else ""
         return f"The first {shown:,} of {total:,}.{more}" if shown < total else ""
 

@@ -44,10 +44,10 @@ def _draw(chart: Chart, width: float) -> Iterator[str]:
     right, bottom = width - RIGHT, TOP + PLOT_HEIGHT
 
     def across(values: np.ndarray | tuple[float, ...]) -> np.ndarray:
-        return np.interp(values, (chart.x_ticks[0], chart.x_ticks[-1]), (LEFT, right))
+        return np.interp(np.asarray(values), (chart.x_ticks[0], chart.x_ticks[-1]), (LEFT, right))
 
     def down(values: np.ndarray | tuple[float, ...]) -> np.ndarray:
-        return np.interp(values, (chart.y_ticks[0], chart.y_ticks[-1]), (bottom, TOP))
+        return np.interp(np.asarray(values), (chart.y_ticks[0], chart.y_ticks[-1]), (bottom, TOP))
 
     yield _text(0, 14, chart.title, "start", f'fill="{INK}" font-size="13" font-weight="bold"')
     for tick, y in zip(chart.y_ticks, down(chart.y_ticks), strict=True):

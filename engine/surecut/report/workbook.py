@@ -151,7 +151,8 @@ class _Book:
             case doc.Tiles(items):
                 spans = ((0, 0), (1, 3), (4, 5), (6, 7))
                 self.end_row(6)
-                for part, look in enumerate(({"bold": True, "font_size": 22}, {"font_color": doc.MUTED})):
+                looks: list[dict[str, Any]] = [{"bold": True, "font_size": 22}, {"font_color": doc.MUTED}]
+                for part, look in enumerate(looks):
                     self.end_row(*(self.spread(t[part], *span, **look) for t, span in zip(items, spans, strict=True)))
             case doc.Bar(captions):
                 self.line(", ".join(captions) + ".")

@@ -92,6 +92,15 @@ def test_the_printed_command_gives_the_same_figures(table, monkeypatch, capsys, 
     assert repeated["aurc"] == result.curve(shown.get("confidence")).aurc
 
 
+def test_a_table_that_is_cut_short_says_so():
+    rows = (("a", 1),) * 30
+    assert not doc.Grid(("Name", "Rows"), rows).shortfall()
+    assert doc.Grid(("Name", "Rows"), rows, total=45).shortfall() == "The first 30 of 45."
+    long = doc.Grid(("Name", "Rows"), rows, on_paper=20)
+    assert (len(long.texts()), long.shortfall()) == (20, "The first 20 of 30. The Excel report lists more.")
+    assert not long.shortfall(on_paper=False)
+
+
 @given(st.floats(-1e9, 1e9), st.floats(0, 1e9))
 def test_ticks_enclose_any_range(low, width):
     ticks = round_ticks(low, low + width)
