@@ -154,7 +154,9 @@ class Content:
 
     @cached_property
     def has_ambiguous_dates(self) -> bool:
-        return self.type == "date" and bool(parse_dates(self.cells.coded().texts, self.options.day_first)[1].any())
+        if self.type != "date" or not len(self._dates[1]):
+            return False
+        return bool(parse_dates(self.cells.coded().texts, self.options.day_first)[1].any())
 
     @cached_property
     def type(self) -> str:

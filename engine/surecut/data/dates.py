@@ -29,6 +29,7 @@ _FORMS = (
 )
 _SERIAL = r"^\s*[1-7]\d{4}(\.\d+)?\s*$"  # how a spreadsheet holds the dates from 1927 to 2119
 _SERIAL_OF_1970 = 25569
+_MANY = 1000
 DATE_PARTS = ("month", "weekday", "hour")
 
 
@@ -58,9 +59,21 @@ def could_be_dates(texts: Texts) -> np.ndarray:
     return matches(texts, rf"(?i){figures}|(?:{'|'.join(_MONTHS)}).*\d\d")
 
 
+def _iso_seconds(texts: Texts) -> np.ndarray | None:
+    """Ten times quicker than the patterns, for a column in which a program wrote every date."""
+    try:
+        texts[:20].cast(pa.timestamp("s"))  # failing on all of them is slow
+        return flags(pc.if_else(is_marker(texts), None, texts).cast(pa.timestamp("s")).cast(pa.int64()))
+    except pa.ArrowInvalid:
+        return None
+
+
 def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.ndarray]:
     """Each text as days since 1970 on its own clock, or NaN; and which are NaN for want of knowing the order."""
     days, ambiguous = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
+    if len(texts) > _MANY and (seconds := _iso_seconds(texts)) is not None:
+        whole_days, rest = np.divmod(seconds, 86400)
+        return whole_days + rest / 86400, ambiguous
     for form in _FORMS:
         if not np.isnan(days).any():
             break
@@ -80,8 +93,8 @@ def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.nd
         months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
         start, end = (edge.astype("datetime64[D]").astype(np.float64) for edge in (months, months + 1))
         real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start) & (fields["hour"] <= 24)
-        seconds = fields["hour"] * 3600 + fields["minute"] * 60 + fields["second"]
-        days[rows[real]] = (start + day - 1 + seconds / 86400)[real]
+        clock = fields["hour"] * 3600 + fields["minute"] * 60 + fields["second"]
+        days[rows[real]] = (start + day - 1 + clock / 86400)[real]
     days[ambiguous] = np.nan
     if (serial := matches(texts, _SERIAL)).any():
         days[serial] = flags(pc.utf8_trim_whitespace(texts.filter(serial)).cast(pa.float64())) - _SERIAL_OF_1970

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surecut.data.notes import listed
+from surecut.data.notes import listed, quoted
 from surecut.data.table import Table
 
 _ROWS, _BARS = 5000, 16
@@ -22,7 +22,8 @@ def distribution(table: Table, name: str) -> Distribution:
     if len(rows) > _ROWS:
         rows = np.random.default_rng(0).integers(len(rows), size=_ROWS)
     if column.type == "text":
-        return Distribution((), listed([text for (text,) in table.text(rows[:20], [name]) if text.strip()][:2]))
+        examples = [f"such as {quoted(text)}" for (text,) in table.text(rows[:20], [name]) if text.strip()]
+        return Distribution((), "".join(examples[:1]))
     values = content.sample(column.type, rows) if content else np.array(table.text(rows[:300], [name]), float).ravel()
     if not len(values := values[np.isfinite(values)]):
         return Distribution((), "")
@@ -30,7 +31,7 @@ def distribution(table: Table, name: str) -> Distribution:
         codes, counts = np.unique(values.astype(int), return_counts=True)
         order = np.argsort(-counts, kind="stable")[:_BARS]
         names, counts = content.categories.names, counts[order]
-        caption = listed(names.take(codes[order]).to_pylist(), 4, len(names))
+        caption = listed([quoted(n) if "," in n else n for n in names.take(codes[order]).to_pylist()], 4, len(names))
     else:
         low, high = values.min(), values.max()
         bars = int(min(high - low + 1, _BARS)) if (values % 1 == 0).all() else _BARS

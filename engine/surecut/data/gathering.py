@@ -12,7 +12,9 @@ from surecut.data import limits
 from surecut.data.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, joined, matches
 from surecut.data.grid import Grid, Source, SparseBlock
 from surecut.data.notation import find_notation
+from surecut.data.notes import quoted
 from surecut.data.numbers import parse_numbers, read_numbers
+from surecut.errors import SurecutError
 from surecut.jobs import Job
 from surecut.kernels.pool import for_chunks
 
@@ -26,6 +28,7 @@ class _Column:
     def __init__(self, first: Cells, decimal: str | None) -> None:
         self._parts, self._decimal = [first], decimal
         self._room = np.empty(0)
+        self.text_bytes = first.texts.nbytes if isinstance(first, TextCells) else 0
 
     def add(self, cells: Cells, rows_to_come: int, is_large: bool) -> None:
         cells = _as_numbers(cells, self._decimal) if is_large else cells
@@ -35,6 +38,8 @@ class _Column:
             values, self._room = self._room[: len(cells)], self._room[len(cells) :]
             values[:] = cells.values
             cells = replace(cells, values=values)
+        else:
+            self.text_bytes += cells.texts.nbytes
         self._parts.append(cells)
 
     def whole(self, is_large: bool) -> Cells:
@@ -62,6 +67,7 @@ def gather(source: Source, job: Job) -> Grid:
         limits.check_count(name, rows, limits.ROWS, "rows")
         add = partial(_Column.add, rows_to_come=rows_to_come, is_large=spelled > SPELLED_BYTES)
         _on_all_cores(add, job, columns, chunk.cells)
+        _check_text(first, columns)
         spelled += sum(cells.texts.nbytes for cells in chunk.cells if isinstance(cells, TextCells))
         lines.append(chunk.lines)
         blocks.append(chunk.sparse)
@@ -77,6 +83,15 @@ def _foresee(chunk: Grid, rows: int) -> int:
     limits.check_count(chunk.name, (rows + rows_to_come) // 2, limits.ROWS, "rows")
     limits.check_memory(chunk.name, max(8 * rows_to_come * len(chunk.cells), 2**25))  # as features, 8 bytes a cell
     return rows_to_come
+
+
+def _check_text(grid: Grid, columns: Sequence[_Column]) -> None:
+    for name, column in zip(grid.names, columns, strict=True):
+        if column.text_bytes > limits.TEXT_BYTES:
+            raise SurecutError(
+                f"{grid.name}: {quoted(name)} holds more than {limits.size_text(limits.TEXT_BYTES)} of text, which is "
+                "the most that Surecut opens in one column. Free text is not used, so save the table without it."
+            )
 
 
 def _on_all_cores(work: Callable[..., Any], job: Job, *arguments: Sequence[Any]) -> list[Any]:

@@ -58,8 +58,8 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
     if not rows:
         raise SurecutError(f"{name} is empty.")
     if header_row is None and (declared := orange.find_header(name, head)):
-        names, first_row, types, roles = declared
-        return Layout(names, head[0][0], first_row, types=types, roles=roles)
+        names, first_row, types, declared_roles = declared
+        return Layout(names, head[0][0], first_row, types=types, roles=declared_roles)
     if header_row is None:
         header, start = _find_header(rows, known)
     elif header_row == 0:

@@ -10,6 +10,7 @@ SPARSE_COLUMNS = 5_000_000
 CLASSES = 2_000
 UNPACKED_BYTES = 50 * 2**30
 WORKBOOK_BYTES = 2 * 2**30  # unpacked; a sheet is read whole
+TEXT_BYTES = 1900 * 2**20  # in one column; Arrow's strings end at 2 GB
 LINE_CHARACTERS = 64 * 2**20
 
 _RESERVE = 200 * 2**20  # for the next chunk, and for showing the message

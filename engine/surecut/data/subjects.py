@@ -76,9 +76,13 @@ def is_group(content: Content, numbered: bool, labels: np.ndarray | None, others
         return True  # numbered, unlike the subjects of a school
     elif says_id(content.name) and content.distinct >= max(30, content.present / 100):
         return True  # with fewer values it is the code of a category, such as a region
-    elif content.distinct < max(15, content.present / 500):
+    elif content.distinct < max(15, content.present / 500) or _is_mostly_single(content):
         return False
     return _behaves_as_subjects(content, labels, others)
+
+
+def _is_mostly_single(content: Content) -> bool:
+    return isinstance(content.cells, TextCells) and bool(np.median(content.cells.counts()) < 2)
 
 
 def _behaves_as_subjects(content: Content, labels: np.ndarray | None, others: Sequence[Content]) -> bool:

@@ -17,6 +17,7 @@ from surecut.jobs import Job
 from tests.engine.data.tables import HEADER, as_text, as_workbook, loans
 
 GOOD = "x,z,label\n" + "1,2,a\n3,4,b\n" * 10
+FAR_ROW = '<table:table-row table:number-rows-repeated="900000"/><table:table-cell office:value-type="float"/>'
 WORKBOOK = as_workbook(Loans=[HEADER, *loans()])
 PARQUET = pd.DataFrame(loans(), columns=HEADER).to_parquet()
 
@@ -26,10 +27,10 @@ def npz(**arrays):
     return file.getvalue()
 
 
-def archive(*names):
+def archive(*names, content=GOOD):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as packed:
         for name in names:
-            packed.writestr(name, GOOD)
+            packed.writestr(name, content)
     return file.getvalue()
 
 
@@ -79,6 +80,7 @@ BAD = {
     "cut workbook": (WORKBOOK[:-200], "damaged or cut off"),
     "empty workbook": (as_workbook(S=[]), "is empty"),
     "far cell": (with_a_far_cell(), "reaches row 1,000,001"),
+    "far cell in ods": (archive("mimetype", "content.xml", content=FAR_ROW), "after a gap of 900,000 rows"),
     "cut parquet": (PARQUET[:-20], "damaged or cut off"),
     "two files": (archive("a.csv", "b.csv"), "an archive of 'a.csv' and 'b.csv'"),
     "password": (with_a_password(), "has a password"),
@@ -144,9 +146,10 @@ def test_damage_anywhere_gives_a_table_or_a_message(saved, kind):
         ("CLASSES", 2, GOOD + "1,1,c\n", "3 classes, and Surecut takes at most 2"),
         ("UNPACKED_BYTES", 50, gzip.compress(GOOD.encode()), "unpacks to more than"),
         ("WORKBOOK_BYTES", 50, WORKBOOK, "unpacks to more than"),
+        ("TEXT_BYTES", 5, GOOD + "1,2,a\n" * 2**20, "'x' holds more than"),
         ("LINE_CHARACTERS", 50, "1," * 2**18, "line 1 is longer than 50 characters"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_limits(saved, monkeypatch, limit, value, content, message):
     monkeypatch.setattr(limits, limit, value)

@@ -51,6 +51,12 @@ def test_the_separator_and_header_of_numbers_are_found(rows, separator, has_head
     assert np.column_stack([table.numbers(name) for name in table.names[:-1]])[:-2].tolist() == values.tolist()
 
 
+def test_many_iso_dates_are_read_as_a_few_are():
+    moments = np.random.default_rng(0).integers(-(10**9), 10**9, 2000).astype("M8[s]")
+    texts = texts_of([*moments.astype(str).tolist(), "2024-02-29", "NA"])
+    np.testing.assert_array_equal(parse_dates(texts, None)[0][-900:], parse_dates(texts[-900:], None)[0])
+
+
 def arff_value(value):
     if isinstance(value, str):
         return "'" + value.replace("'", r"\'").replace("\n", r"\n").replace("\t", r"\t") + "'"
