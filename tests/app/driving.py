@@ -87,4 +87,4 @@ def leftovers():
             thread.join(10)
     names = [thread.name for thread in threading.enumerate()]
     threads = [name for name in names if name.startswith("surecut") and not name.startswith("surecut-pool")]
-    return threads + [child.pid for child in psutil.Process().children() if "--svm-worker" in child.cmdline()]
+    return threads + [child.pid for child in psutil.Process().children() if "--surecut-worker" in child.cmdline()]

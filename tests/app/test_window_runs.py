@@ -85,7 +85,7 @@ def test_opening_another_file_mid_run_shows_nothing_of_the_run(user, tmp_path):
 def test_a_cancelled_svm_frees_the_cpu_and_leaves_no_trace_in_the_next_run(new_user, tmp_path):
     user = new_user(write_table(tmp_path / "random.csv", 20_000, 8, gap=0))
     user.run("svm", wait=False)
-    user.wait(lambda: any("--svm-worker" in child.cmdline() for child in psutil.Process().children()))
+    user.wait(lambda: any("--surecut-worker" in child.cmdline() for child in psutil.Process().children()))
     user.choose("cancel", wait=False)
     second = run(user, "knn", 1)
     assert user.workspace.runs == [second] and second.spec.algorithm == "knn"

@@ -10,10 +10,10 @@ import numpy as np
 from sklearn.svm import SVC
 
 from surecut.classifiers.background import in_background
-from surecut.classifiers.svm_worker import in_process
 from surecut.data.features import Matrix
 from surecut.errors import SurecutError
 from surecut.jobs import Job
+from surecut.worker import in_process
 
 # A process takes a second to start. A fit that cannot take much longer than that runs on a thread instead.
 QUICK_SECONDS = 1.0

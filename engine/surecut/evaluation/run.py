@@ -23,6 +23,7 @@ from surecut.evaluation.splits import Units
 from surecut.evaluation.study import lay_out, rows_of_test_file, unreadable_rows
 from surecut.jobs import Job
 from surecut.kernels.jit import announcing_compiles
+from surecut.search.first_use import FEWEST_FOR_TREE, compiling_ahead
 
 SNAPSHOT_SECONDS = 0.05  # curves are built no more often than they can be drawn
 SLOW_FIT_SECONDS = 0.05  # a split's classifier that took longer is kept, to explain its rows at once...
@@ -40,7 +41,8 @@ def run(
     """
     if spec.protocol == "file" and test_table is None:
         raise SurecutError("Choose a test file, or another way of testing.")
-    with announcing_compiles(job):
+    on_tree = spec.entry.lists_neighbours and table.row_count >= FEWEST_FOR_TREE and not table.grid.sparse
+    with announcing_compiles(job), compiling_ahead(on_tree):
         work = _Run(table, spec, job, test_table if spec.protocol == "file" else None)
         cancelled, shown = False, -np.inf
         try:

@@ -60,6 +60,11 @@ class KernelCache(caching.NullCache):
     def _path(self, signature: Any) -> Path:
         return CACHE_FOLDER / f"{self._name}-{_digest(repr(signature).encode())}.bin"
 
+    def holds_any(self) -> bool:
+        with suppress(OSError):
+            return any(CACHE_FOLDER.glob(f"{self._name}-*.bin"))
+        return False
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):
             digest, _, code = self._path(signature).read_bytes().partition(b"\n")

@@ -5,6 +5,7 @@ helper stays as it was written until a kernel links it in, which halves the wait
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -19,6 +20,7 @@ from surecut.jobs import Job
 from surecut.kernels.cache import KernelCache
 
 COMPILING = "Compiling the engine for this computer. This happens only once."
+COMPILING_ELSEWHERE: dict[Any, Future[None]] = {}
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
@@ -53,6 +55,15 @@ def kernel(function: Callable[..., Any]) -> Any:
     dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     return dispatcher
+
+
+def needs_compiling(dispatcher: Any) -> bool:
+    return not dispatcher.overloads and not dispatcher._cache.holds_any()
+
+
+def wait_if_compiling_elsewhere(dispatcher: Any, job: Job) -> None:
+    while dispatcher in COMPILING_ELSEWHERE and wait([COMPILING_ELSEWHERE[dispatcher]], 0.03).not_done:
+        job.report(COMPILING)
 
 
 def _callable_from_kernels(function: Callable[..., Any], forceinline: bool) -> Any:

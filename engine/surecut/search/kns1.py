@@ -7,6 +7,7 @@ import numpy as np
 
 from surecut.jobs import Job
 from surecut.kernels.collect import Search
+from surecut.kernels.jit import wait_if_compiling_elsewhere
 from surecut.kernels.kns1 import Lists, kns1_list, kns1_vote
 from surecut.kernels.vote import Ballot, Outcome
 from surecut.kernels.walk import Queries
@@ -47,6 +48,7 @@ def vote_by_kns1(
 
 def list_by_kns1(tree: BallTree, rows: np.ndarray, ballot: Ballot, job: Job) -> Candidates:
     queries, order = tree.place(rows, np.arange(len(rows), dtype=np.int32), job, ballot.k)
+    wait_if_compiling_elsewhere(kns1_list, job)
     room = len(rows) * (min(ballot.k, len(tree.order)) + 8)
     starts, sizes = np.zeros((2, len(rows)), np.int64)
     lists = Lists(starts, sizes, np.empty(room, np.int32), np.empty(room), np.zeros(1, np.int64))

@@ -21,7 +21,7 @@ _MOST_BLOCK_WORK = 2_000_000_000  # multiply-adds, were nothing pruned, so that 
 Step = Callable[[Search, np.ndarray], None]
 
 
-def _new_search(tree: BallTree, queries: Queries, ballot: Ballot, lanes: int, capacity: int) -> Search:
+def new_search(tree: BallTree, queries: Queries, ballot: Ballot, lanes: int, capacity: int) -> Search:
     memory, (sizes, due, settled) = aligned((3, lanes, capacity)), np.zeros((3, LEAF), np.int64)
     piles = Piles(memory[0], memory[1], memory[2].view(np.int32), sizes, due, settled, np.empty(LEAF, np.float32))
     scratch = np.empty(capacity, np.int32), np.empty(capacity), np.empty(2 * len(ballot.class_sizes))
@@ -45,7 +45,7 @@ def search_all(
     def work(start: int, stop: int) -> None:
         thread = threading.get_ident()
         if thread not in searches:
-            searches[thread] = _new_search(tree, queries, ballot, lanes, capacity)
+            searches[thread] = new_search(tree, queries, ballot, lanes, capacity)
         step(searches[thread], order[start:stop])
 
     for_chunks(work, len(order), job, lanes)

@@ -100,6 +100,18 @@ def _grow(points: np.ndarray, split_axes: int, first_part: int, job: Job) -> tup
     return nodes[: tallies[0]], order, int(tallies[1])
 
 
+def unfilled_tree(frame: Frame, nodes: np.ndarray, leaf_count: int, box_axes: int) -> Tree:
+    return Tree(
+        nodes=nodes,
+        cuts=nodes.view(np.float32),
+        boxes=np.empty((len(nodes), box_axes, 2), np.float32),
+        balls=np.empty((len(nodes) * frame.bounded, frame.axes + 1), np.float32),
+        points=aligned((leaf_count, frame.axes, LEAF)),
+        rows=aligned((leaf_count, LEAF), np.int32),
+        weights=aligned((leaf_count, LEAF)),
+    )
+
+
 def build_tree(
     rows: np.ndarray,
     picks: np.ndarray,
@@ -118,15 +130,7 @@ def build_tree(
     points = project_rows(frame, rows, picks, job)
     box_axes = min(BOX_AXES, frame.axes) if frame.bounded else 0
     nodes, order, leaf_count = _grow(points, box_axes, first_part, job)
-    tree = Tree(
-        nodes=nodes,
-        cuts=nodes.view(np.float32),
-        boxes=np.empty((len(nodes), box_axes, 2), np.float32),
-        balls=np.empty((len(nodes) * frame.bounded, frame.axes + 1), np.float32),
-        points=aligned((leaf_count, frame.axes, LEAF)),
-        rows=aligned((leaf_count, LEAF), np.int32),
-        weights=aligned((leaf_count, LEAF)),
-    )
+    tree = unfilled_tree(frame, nodes, leaf_count, box_axes)
     leaves = np.flatnonzero(nodes[:, CHILD] == 0)
     least = 1 + least_rows(2 * frame.axes) // LEAF
     for_chunks(lambda a, b: fill_leaves(tree, leaves[a:b], points, order, picks, counts), leaf_count, job, least)

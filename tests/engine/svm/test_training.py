@@ -11,9 +11,9 @@ from sklearn.svm import SVC
 from surecut import SVMClassifier
 from surecut.classifiers import svm_training
 from surecut.classifiers.svm_training import in_words, train
-from surecut.classifiers.svm_worker import in_process
 from surecut.errors import Cancelled, SurecutError
 from surecut.jobs import Job
+from surecut.worker import in_process
 from tests.engine.svm.machines import blobs
 
 
@@ -88,7 +88,7 @@ def test_errors_and_deaths_of_the_process_are_reported():
 def test_a_script_without_a_main_guard_runs_once(tmp_path):
     script = tmp_path / "plain.py"
     script.write_text(
-        "import os\nfrom surecut.classifiers.svm_worker import in_process\nprint('top', flush=True)\n"
+        "import os\nfrom surecut.worker import in_process\nprint('top', flush=True)\n"
         "print(in_process(os.getpid, lambda: None) != os.getpid())\n"
     )
     assert subprocess.check_output([sys.executable, script], text=True, timeout=60).split() == ["top", "True"]
@@ -98,7 +98,7 @@ def test_the_process_ends_when_its_parent_is_killed(tmp_path):
     beats = tmp_path / "beats"
     work = f"import time\nfor _ in range(3000):\n    open({str(beats)!r}, 'ab', 0).write(b'.')\n    time.sleep(0.01)"
     script = (
-        "from functools import partial\nfrom surecut.classifiers.svm_worker import in_process\n"
+        "from functools import partial\nfrom surecut.worker import in_process\n"
         f"in_process(partial(exec, {work!r}), lambda: None)"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:

@@ -44,6 +44,7 @@ ENTRIES = (
         confidences=(CHANCE,),
         default_repeats=lambda rows: max(1, min(10, round((80_000 / rows) ** 0.5))),
         takes_sparse=True,
+        lists_neighbours=True,
     ),
     Algorithm(
         name="boosted",

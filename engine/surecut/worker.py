@@ -1,4 +1,4 @@
-"""A LIBSVM fit cannot be interrupted, so a long one gets a process of its own, which Cancel kills.
+"""A process of its own, which Cancel kills, for work that a thread cannot interrupt or share: a LIBSVM fit, a compile.
 
 `multiprocessing` will not do: it runs the user's script again, and refuses inside the workers of Dask or joblib. The
 pickles here pass only over pipes between this program and its own child.
@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from surecut.errors import SurecutError
 
-FLAG = "--svm-worker"
+FLAG = "--surecut-worker"
 POLL_SECONDS = 0.03
 _BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve_if_asked; serve_if_asked()"
 
@@ -29,7 +29,7 @@ def in_process(function: Callable[[], Any], waiting: Callable[[], None]) -> Any:
     if not getattr(sys, "frozen", False):
         command = [sys.executable, "-c", _BOOT, *command[1:], *map(str, sys.path)]
     quiet = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    with tempfile.TemporaryFile() as log, ThreadPoolExecutor(1, "surecut-svm") as thread:
+    with tempfile.TemporaryFile() as log, ThreadPoolExecutor(1, "surecut-worker") as thread:
         child = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, creationflags=quiet
         )
@@ -46,7 +46,7 @@ def in_process(function: Callable[[], Any], waiting: Callable[[], None]) -> Any:
             while not wait([reply], POLL_SECONDS).done:
                 waiting()
             if isinstance(reply.exception(), OSError | EOFError | pickle.UnpicklingError):
-                raise SurecutError(f"The process that trains the SVM stopped: {_last_words(log)}")
+                raise SurecutError(f"The process that did the work stopped: {_last_words(log)}")
             result, error = reply.result()
         finally:
             child.kill()
