@@ -75,7 +75,7 @@ def serve_if_asked() -> None:
     function = pickle.load(requests)
     threading.Thread(target=_exit_with_parent, args=(int(sys.argv[2]), requests), daemon=True).start()
     try:
-        reply = function(), None
+        reply: tuple[Any, Exception | None] = function(), None
     except Exception as error:
         reply = None, error
     pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)

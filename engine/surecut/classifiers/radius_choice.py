@@ -18,6 +18,7 @@ from surecut.search.sorting import evenly_spaced
 STEPS, NEAR_STEPS = 25, 3
 FIRST_REACH = 1.5  # mean column deviations
 TRIAL_ROWS = 256
+MANY_ROWS = 10_000
 COARSE_GROWTH = 100  # a first step that multiplies the clusters by more has passed over the radius
 MOST_GRIDS = 40
 
@@ -43,12 +44,18 @@ def choose_radius(index: RadiusIndex, order: np.ndarray, job: Job) -> float:
 
 def _try_grid(index: RadiusIndex, trials: np.ndarray, step: float, job: Job) -> tuple[np.ndarray, np.ndarray]:
     """The sizes and the growth at each step. The far steps are the dear ones, and are skipped if none could win."""
-    for steps in NEAR_STEPS, STEPS:
+    steps, last_log = NEAR_STEPS if len(index.rows) > MANY_ROWS else STEPS, None
+    while True:
         sizes = index.sizes_by_step(trials, step, steps, job)
         logs = np.log(sizes).mean(axis=0)
         growth = np.diff(logs).round(9)
         # A few near-duplicates must not pick a radius that leaves most rows alone, and so rejected.
         growth[np.mean(sizes[:, 1:] > 1, axis=0) < 0.5] = 0
-        if growth.max() > math.log(len(index.rows)) - logs[-1] + 1e-6:
-            break
-    return sizes, growth
+        if steps == STEPS:
+            return sizes, growth
+        is_dense = sizes[:, -1].mean() > MANY_ROWS / 100
+        if is_dense:
+            last_log = last_log or np.log(index.sizes(trials, float(np.square(step * STEPS)), job)).mean()
+            if growth.max() > last_log - logs[-1] + 1e-6:
+                return sizes, growth
+        steps = 2 * steps if is_dense and 4 * steps <= STEPS else STEPS

@@ -8,6 +8,7 @@ import numpy as np
 from surecut.data.features import Features
 from surecut.jobs import Job
 from surecut.kernels import encode
+from surecut.kernels.arrays import frozen
 from surecut.kernels.pool import for_chunks
 
 CHUNK_CELLS = 1 << 19  # less work than this is not worth waking another thread for
@@ -49,7 +50,7 @@ class _Scan:
 
         def work(first: int, stop: int) -> None:
             parts.append(part := start.copy())
-            dense(features.matrix, features.rows[first:stop], *rest, part)
+            dense(frozen(features.matrix), features.rows[first:stop], *rest, part)
 
         over_rows(work, len(features), len(self.zeros), self._job)
         return np.array(parts or [start])

@@ -11,10 +11,20 @@ from surecut.kernels.bundle import bundle
 from surecut.kernels.exact import measure_exactly
 from surecut.kernels.frame import UNBOUNDED, Frame, narrowed, widened
 from surecut.kernels.jit import helper, inline, kernel
-from surecut.kernels.lanes import LEAF, at_most, count_bits, equal, lane_sum, load_leaf, lowest_bit, where
+from surecut.kernels.lanes import LEAF, at_most, count_bits, equal, lane_min, lane_sum, load_leaf, lowest_bit, where
 from surecut.kernels.memory import peek, poke
 from surecut.kernels.tree import CHILD, FIELDS, LEAF_NUMBER, START, STOP, WEIGHT, Tree
-from surecut.kernels.walk import Block, Queries, load_block, may_reach, push_children, scan_leaf, surely_holds
+from surecut.kernels.walk import (
+    Block,
+    Queries,
+    load_block,
+    may_reach,
+    push,
+    push_children,
+    push_homes,
+    scan_leaf,
+    surely_holds,
+)
 
 MIXED = -1
 
@@ -47,14 +57,15 @@ def _in_frame(frame: Frame, squared: float) -> float:
 @helper
 def measure_points(walker: Walker, query: int, leaf: int, points: int) -> int:
     """Fill `picked` and `squared` for the masked points of a leaf, and return how many they are."""
-    count = np.int64(0)
+    count = 0
     while points:
         poke(walker.picked, count, peek(walker.tree.rows, leaf * LEAF + lowest_bit(points)))
         points &= points - 1
         count += 1
-    row = np.int64(walker.queries.picks[query])
-    measure_exactly(walker.rows, walker.picked, np.int64(0), count, walker.queries.rows, row, walker.squared)
-    return count  # type: ignore[return-value]
+    measure_exactly(
+        walker.rows, walker.picked, 0, count, walker.queries.rows, walker.queries.picks[query], walker.squared
+    )
+    return count
 
 
 @inline
@@ -81,33 +92,38 @@ def _count_whole(walker: Walker, node: int, mask: int) -> int:
     return mask
 
 
+@inline
+def _open(walker: Walker, node: int, mask: int, height: int) -> tuple[int, int]:
+    """Stack a node's children, or scan a leaf. Returns the queries that it has a point for, and the new height."""
+    tree, block = walker.tree, walker.block
+    if not mask:
+        return 0, height
+    if peek(tree.nodes, node * FIELDS + CHILD):
+        return 0, push_children(tree, block, node, mask, height)
+    block.work[0] += count_bits(mask) * (tree.nodes[node, STOP] - tree.nodes[node, START])
+    return scan_leaf(tree.points, tree.nodes[node, LEAF_NUMBER], block, mask), height
+
+
 @helper
 def find_within(walker: Walker, order: np.ndarray, first: int, count: int, only_count: bool) -> None:
     """Fill `finds` and `totals` for the queries order[first : first + count]."""
     tree, block, stretch = walker.tree, walker.block, walker.frame.stretch
-    block.stack[0, 0], block.stack[0, 1], height = 0, load_block(block, walker.queries, order, first, count), 1
+    height = push(block, 0, load_block(block, walker.queries, order, first, count), 0)
     for lane in range(count):
-        bound, slack = _in_frame(walker.frame, walker.bounds[order[first + lane]]), block.slacks[lane]
+        bound, slack = _in_frame(walker.frame, walker.bounds[block.queries[lane]]), block.slacks[lane]
         block.limits[lane], walker.totals[lane] = widened(bound, stretch, slack), 0
         walker.sures[lane] = -1 if walker.frame.partial else narrowed(bound, stretch, slack)
     while height:
-        height -= 1
-        node = block.stack[height, 0]
-        mask = may_reach(tree, block, node, block.stack[height, 1], stretch)
+        node = peek(block.stack, 2 * height - 2)
+        mask = may_reach(tree, block, node, peek(block.stack, 2 * height - 1), stretch)
         if only_count and mask:
             mask = _count_whole(walker, node, mask)
-        if not mask:
-            continue
-        if peek(tree.nodes, node * FIELDS + CHILD):
-            height = push_children(tree, block, node, mask, height)
-            continue
-        leaf = np.int64(tree.nodes[node, LEAF_NUMBER])
-        block.work[0] += count_bits(mask) * (tree.nodes[node, STOP] - tree.nodes[node, START])
-        mask = scan_leaf(tree.points, leaf, block, mask)
+        mask, height = _open(walker, node, mask, height - 1)
+        leaf = peek(tree.nodes, node * FIELDS + LEAF_NUMBER)
         while mask:
             lane = lowest_bit(mask)
             mask &= mask - 1
-            inside, total = _points_within(walker, lane, np.int64(order[first + lane]), leaf), peek(walker.totals, lane)
+            inside, total = _points_within(walker, lane, peek(block.queries, lane), leaf), peek(walker.totals, lane)
             if only_count:
                 total += np.int64(lane_sum(where(inside, load_leaf(tree.weights, leaf * LEAF), 0)))
             else:
@@ -129,39 +145,40 @@ def label_nodes(tree: Tree, point_labels: np.ndarray, node_labels: np.ndarray) -
             node_labels[node] = MIXED if ~equal(load_leaf(point_labels, at), label) else label
 
 
+@inline
+def _lower_bound(walker: Walker, lane: int, leaf: int, others: int) -> None:
+    """To the nearest of the masked points of the leaf just scanned."""
+    block, frame, query = walker.block, walker.frame, peek(walker.block.queries, lane)
+    squares, slack, bound = load_leaf(block.squares, lane * LEAF), peek(block.slacks, lane), peek(walker.bounds, query)
+    if not frame.partial:
+        others &= at_most(squares, widened(lane_min(where(others, squares, np.inf)), frame.stretch, slack))
+    for i in range(measure_points(walker, query, leaf, others)):
+        bound = min(bound, peek(walker.squared, i))
+    walker.bounds[query], block.limits[lane] = bound, widened(_in_frame(frame, bound), frame.stretch, slack)
+
+
 @kernel
 def nearest_other_class(
     walker: Walker, order: np.ndarray, labels: np.ndarray, point_labels: np.ndarray, node_labels: np.ndarray
 ) -> None:
     """Lower each query's bound to its squared distance from the nearest row whose label is not its own."""
-    tree, block, stretch = walker.tree, walker.block, walker.frame.stretch
+    tree, block = walker.tree, walker.block
     for first in range(0, len(order), len(walker.finds)):
         count = min(len(walker.finds), len(order) - first)
-        block.stack[0, 0], block.stack[0, 1], height = 0, load_block(block, walker.queries, order, first, count), 1
+        mask = load_block(block, walker.queries, order, first, count)
+        height = push_homes(block, mask, push(block, 0, mask, 0))
         for lane in range(count):
-            block.limits[lane], walker.lane_labels[lane] = UNBOUNDED, labels[order[first + lane]]
+            block.limits[lane], walker.lane_labels[lane] = UNBOUNDED, labels[block.queries[lane]]
         while height:
-            height -= 1
-            node = block.stack[height, 0]
-            mask = block.stack[height, 1] & ~equal(load_leaf(walker.lane_labels, 0), peek(node_labels, node))
-            mask = mask and may_reach(tree, block, node, mask, stretch)
-            if not mask:
-                continue
-            if peek(tree.nodes, node * FIELDS + CHILD):
-                height = push_children(tree, block, node, mask, height)
-                continue
-            leaf = np.int64(tree.nodes[node, LEAF_NUMBER])
-            block.work[0] += count_bits(mask) * (tree.nodes[node, STOP] - tree.nodes[node, START])
-            mask = scan_leaf(tree.points, leaf, block, mask)
+            node = peek(block.stack, 2 * height - 2)
+            mask = peek(block.stack, 2 * height - 1) & ~equal(load_leaf(walker.lane_labels, 0), peek(node_labels, node))
+            mask = mask and may_reach(tree, block, node, mask, walker.frame.stretch)
+            mask, height = _open(walker, node, mask, height - 1)
+            leaf = peek(tree.nodes, node * FIELDS + LEAF_NUMBER)
             while mask:
                 lane = lowest_bit(mask)
                 mask &= mask - 1
                 others = ~equal(load_leaf(point_labels, leaf * LEAF), peek(walker.lane_labels, lane))
                 others &= at_most(load_leaf(block.squares, lane * LEAF), peek(block.limits, lane))
                 if others:
-                    query = np.int64(order[first + lane])
-                    bound = walker.bounds[query]
-                    for i in range(measure_points(walker, query, leaf, others)):
-                        bound = min(bound, peek(walker.squared, i))
-                    walker.bounds[query] = bound
-                    block.limits[lane] = widened(_in_frame(walker.frame, bound), stretch, block.slacks[lane])
+                    _lower_bound(walker, lane, leaf, others)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.lanes import LEAF, lowest_bit
 from surecut.kernels.memory import peek, poke
@@ -13,6 +14,7 @@ from surecut.kernels.radius import Walker, find_within, measure_points
 UNTAGGED = -1
 
 
+@bundle
 class Poll(NamedTuple):
     tags: np.ndarray  # int32 for each training row: what it votes for
     tag_sizes: np.ndarray  # int64
@@ -38,7 +40,7 @@ def _found_rows(walker: Walker, lane: int, rows: np.ndarray) -> int:
 def count_within(walker: Walker, order: np.ndarray, sizes: np.ndarray) -> None:
     for first in range(0, len(order), len(walker.finds)):
         count = min(len(walker.finds), len(order) - first)
-        find_within(walker, order, first, count, np.bool_(True))
+        find_within(walker, order, first, count, True)
         for lane in range(count):
             sizes[order[first + lane]] = walker.totals[lane]
 
@@ -46,7 +48,7 @@ def count_within(walker: Walker, order: np.ndarray, sizes: np.ndarray) -> None:
 @kernel
 def list_within(walker: Walker, order: np.ndarray, query: int, rows: np.ndarray) -> int:
     """The distinct rows in the ball of order[query], and how many they are."""
-    find_within(walker, order, query, np.int64(1), np.bool_(False))
+    find_within(walker, order, query, 1, False)
     return _found_rows(walker, 0, rows)
 
 
@@ -55,9 +57,9 @@ def count_by_steps(walker: Walker, order: np.ndarray, step: float, counts: np.nd
     """counts[query, i] gains the rows that a radius of i steps is the first to hold. The bounds are the last step."""
     for first in range(0, len(order), len(walker.finds)):
         count = min(len(walker.finds), len(order) - first)
-        find_within(walker, order, first, count, np.bool_(False))
+        find_within(walker, order, first, count, False)
         for lane in range(count):
-            query = np.int64(order[first + lane])
+            query = order[first + lane]
             for find in range(walker.totals[lane]):
                 for i in range(measure_points(walker, query, walker.finds[lane, find, 0], walker.finds[lane, find, 1])):
                     squared = peek(walker.squared, i)
@@ -85,9 +87,9 @@ def vote_within(walker: Walker, order: np.ndarray, poll: Poll, tally: np.ndarray
     """There may be nearly as many tags as rows, so only those met are visited. `tally` starts and ends as zeros."""
     for first in range(0, len(order), len(walker.finds)):
         count = min(len(walker.finds), len(order) - first)
-        find_within(walker, order, first, count, np.bool_(False))
+        find_within(walker, order, first, count, False)
         for lane in range(count):
-            query, met, size = np.int64(order[first + lane]), 0, 0
+            query, met, size = order[first + lane], 0, 0
             for i in range(_found_rows(walker, lane, found)):
                 row = peek(found, i)
                 tag, copies = peek(poll.tags, row), peek(walker.counts, row)
@@ -114,13 +116,13 @@ def grow_clusters(walker: Walker, order: np.ndarray, seeds: np.ndarray, found: n
     """
     picks, read = walker.queries.picks, 0
     while read < len(order):
-        count = np.int64(0)
+        count = 0
         while read < len(order) and count < len(walker.finds):
             order[count] = order[read]
             count += seeds[picks[order[read]]] == UNTAGGED
             read += 1
         if count:
-            find_within(walker, order, np.int64(0), count, np.bool_(False))
+            find_within(walker, order, 0, count, False)
         for lane in range(count):
             seed = picks[order[lane]]
             if seeds[seed] == UNTAGGED:

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surecut.kernels.arrays import frozen
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline
 
 
+@bundle
 class Rows(NamedTuple):
     values: np.ndarray  # float64, row after row
     columns: np.ndarray  # int32, rising within a row; empty if dense

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.memory import peek, poke
 
 _TIMES_ITS_LOG = np.array([count * math.log2(count or 1) for count in range(512)])
 
 
+@bundle
 class Blocks(NamedTuple):
     """All int32. A block has one entry for each label in it, so a million equal rows cost no more than two."""
 
@@ -21,6 +23,7 @@ class Blocks(NamedTuple):
     entry_counts: np.ndarray
 
 
+@bundle
 class Totals(NamedTuple):
     """What lets a window of any width be counted from its two ends."""
 
@@ -29,6 +32,7 @@ class Totals(NamedTuple):
     shift: int
 
 
+@bundle
 class Windows(NamedTuple):
     """For each place."""
 
@@ -57,7 +61,7 @@ def gather_blocks(
     Goes on from position `start` and that `block` until `pause` is reached, and returns the next of each.
     `entry_of_label` starts as -1, which it keeps for the labels that no row has, and has a spare last place.
     """
-    members, entries = np.int64(blocks.first_member[block]), np.int64(blocks.first_entry[block])
+    members, entries = int(blocks.first_member[block]), int(blocks.first_entry[block])
     while start < pause:
         stop, first_entry = start + 1, entries
         while stop < len(order) and peek(tied, stop) == width:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.lanes import HAS_AVX512, LEAF, at_most, load_leaf, lowest_bit, multiply_add, splat_leaf, store
 from surecut.kernels.memory import peek
@@ -24,6 +25,7 @@ RARE = -1
 LARGEST = 2.0**50  # a scaled value; the squares of millions of them still fit in float32
 
 
+@bundle
 class Index(NamedTuple):
     scale: float
     floor: float  # infinite if float32 cannot hold the rows, and then nothing is filtered out
@@ -36,6 +38,7 @@ class Index(NamedTuple):
     norms: np.ndarray  # float32, squared, and padded to whole blocks with NaN, which passes no comparison
 
 
+@bundle
 class Scratch(NamedTuple):
     scores: np.ndarray  # float32, queries x padded rows
     found: np.ndarray  # the same memory as int32: the candidates, query after query, overwrite scores already read
@@ -106,7 +109,7 @@ def _score_rare(queries: Rows, query: int, index: Index, scores: np.ndarray) -> 
         first, end = index.starts[column], index.starts[column + 1]
         for entry in range(first, end):
             scores[index.rows[entry]] += factor * index.values[entry]
-        products += np.int64(end - first)
+        products += int(np.int64(end - first))
     return products
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.lanes import (
     LANES,
@@ -40,6 +41,7 @@ FARTHEST = 1e4  # coordinates and radii are cut off here, far beyond any row tha
 BALL_ROUNDING = 2.0**-15
 
 
+@bundle
 class Plan(NamedTuple):
     """A machine laid out for the scan; `search.svp1_plan` derives the error terms."""
 
@@ -65,6 +67,7 @@ class Plan(NamedTuple):
     largest_norm: float
 
 
+@bundle
 class Scratch(NamedTuple):
     """Float32 and TILE wide, unless noted."""
 
@@ -85,6 +88,7 @@ class Scratch(NamedTuple):
     votes: np.ndarray  # int64, for each class
 
 
+@bundle
 class Answers(NamedTuple):
     labels: np.ndarray  # int32, or UNSURE
     clearances: np.ndarray  # the winner's, where it surely wins every duel; otherwise not positive

@@ -81,6 +81,13 @@ class RadiusIndex:
         self._share(*self._place(rows, job), np.full(count, bound), job, step)
         return poll
 
+    def sizes(self, picks: np.ndarray, bound: float, job: Job) -> np.ndarray:
+        """For each picked row, the rows within the bound."""
+        sizes, bounds = np.zeros(len(picks), np.int64), np.full(len(picks), bound)
+        queries, order = self._tree.place(self.rows, picks, job)
+        self._share(queries, order, bounds, job, lambda walker, part: count_within(walker, part, sizes))
+        return sizes
+
     def sizes_by_step(self, picks: np.ndarray, step: float, steps: int, job: Job) -> np.ndarray:
         """For each picked row, the rows within 0, 1, ... `steps` steps of it."""
         counts, bounds = np.zeros((len(picks), steps + 1), np.int64), np.full(len(picks), np.square(step * steps))

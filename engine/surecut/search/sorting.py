@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surecut.jobs import Job
+from surecut.kernels.arrays import frozen
 from surecut.kernels.sorting import RADIX_BITS, Sorter, open_runs, sort_runs
 
 VALUES_BETWEEN_CHECKS = 1_000_000
@@ -26,7 +27,7 @@ class Order:
 
 def sort_rows(rows: np.ndarray, ranking: np.ndarray, job: Job, start_from: Order | None = None) -> Order:
     """`start_from`, an order of the same rows, saves sorting on the columns that both rankings begin with."""
-    count = len(rows)
+    rows, count = frozen(rows), len(rows)
     start_from = start_from or Order(ranking[:0], np.arange(count, dtype=np.int32), np.zeros(count, np.int32))
     depth = start_from.columns_in_common(ranking) if len(start_from.ranking) else 0
     sorter = Sorter(

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from surecut.classifiers import radius_choice
 from surecut.classifiers.base import REJECTED
 from surecut.data.encoding import Encoder
 from surecut.jobs import Job
@@ -74,6 +75,14 @@ def test_the_radius_is_where_clusters_grow_fastest_whatever_the_labels(seed):
         step *= 2
     radius = fitted("delta-modal", numbers(rows, rng.integers(0, 3, len(rows))), scaling="none").state()["radius"]
     assert radius == pytest.approx(step * (1 + growth.argmax()))
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3, 8])
+def test_skipping_far_steps_never_changes_the_radius(columns, monkeypatch):
+    rows = np.random.default_rng(0).lognormal(size=(3000, columns))
+    plain = fitted("delta-modal", numbers(rows, rows[:, 0] > 1)).describe()
+    monkeypatch.setattr(radius_choice, "MANY_ROWS", 0)
+    assert fitted("delta-modal", numbers(rows, rows[:, 0] > 1)).describe() == plain
 
 
 def test_the_grid_narrows_where_its_first_step_holds_hundreds_of_rows():
