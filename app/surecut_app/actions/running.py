@@ -19,7 +19,7 @@ from surecut_app.state.runs import Aim, LiveRun, Run
 from surecut_app.tasks import Task
 from surecut_app.views.details import FindingDialog
 
-COMPARED = "Every method is exact, so they differ only in how much work they do. Auto picks one for you."
+COMPARED = "Every method is exact, so they differ only in how much work they do. The search method 'auto' picks one."
 
 
 @dataclass(frozen=True)

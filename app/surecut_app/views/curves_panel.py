@@ -120,9 +120,10 @@ class CurvesPanel(QFrame):
         reading = curve.at(threshold)
         if reading.accuracy is None:
             return "No row is decided. Drag the line to try a threshold."
+        rejected = f"; {percent(1 - curve.surviving[0])} were rejected" if curve.surviving[0] < 1 else ""
         return (
             f"decides {percent(reading.surviving)} of the tested rows, {percent(reading.accuracy)} right "
-            f"(band: {percent(reading.low)} to {percent(reading.high)})"
+            f"(band: {percent(reading.low)} to {percent(reading.high)}){rejected}"
         )
 
     def _drag(self, axis: str, value: float) -> None:

@@ -18,6 +18,8 @@ def show_finding(view: ListView, finding: Finding) -> None:
 
     def cell(value: str | float, first: bool) -> Cell | str | float:
         if isinstance(value, str) and not first:
+            if value == "–":
+                return Cell(value, -1)
             with suppress(ValueError):
                 return Cell(value, float(value.rstrip("%x× ms").replace(",", "")))
         return value

@@ -50,11 +50,20 @@ def _while_live(live: LiveRun) -> Words:
     return f"{running}…", f"The curves settle as the splits arrive. {promise}", live.spec.entry.summary
 
 
+def _caveats(outcome: Outcome) -> list[str]:
+    promise = outcome.promise
+    if promise and promise.promised and promise.target and not promise.per_class:
+        accuracy = outcome.run.result.curve(outcome.confidence).at(promise.thresholds[0]).accuracy
+        if accuracy is not None and accuracy < promise.target:
+            return ["The splits' own models, in the plots, fell short of the target here; the final model did not."]
+    return []
+
+
 def _when_done(outcome: Outcome) -> Words:
     if outcome.promise:
         refused = outcome.promise.status == "refused"
         headline = re.sub(r"a hand-set threshold of \S+ ", "", outcome.promise.headline)  # it stands under the plots
-        return _split(headline, " ".join(outcome.promise.details), ":" if refused else ";.")
+        return _split(headline, " ".join((*outcome.promise.details, *_caveats(outcome))), ":" if refused else ";.")
     advice = "" if outcome.aim.target else "Without a target there is no promise. Set one and run again to get it."
     return _split(outcome.run.result.summary(), advice)
 
