@@ -12,7 +12,7 @@ from surecut_app.state.workspace import Workspace
 
 STEADY_ROWS = 100
 THIN_TAIL = 0.02  # points with less surviving than this swing wildly, and do not set the scale
-FAR_BASELINE = 0.4  # a baseline further than this below the curves would flatten them
+FAR_BASELINE = 1.5  # a baseline that is this many times the curves' height below them would flatten them
 SHOWN_CANDIDATES = 12
 
 
@@ -72,7 +72,7 @@ class Picture:
         lows = [t.accuracy[t.surviving >= min(THIN_TAIL, t.surviving[0])].min() for t in self.traces]
         lows += [self.main.curve.low[0]] if self.main else []
         low = min([*lows, self.target or 1, 0.99 if lows else 0.5])
-        if self.baseline is not None and low - self.baseline < FAR_BASELINE:
+        if self.baseline is not None and low - self.baseline < FAR_BASELINE * (1 - low):
             low = min(low, self.baseline)
         return max(0, low - (1 - low) * 0.06), 1
 
