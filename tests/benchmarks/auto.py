@@ -12,25 +12,30 @@ import numpy as np
 import pandas as pd
 
 from tests.benchmarks.common import geometric_mean, print_header, print_row, table_path
+from tests.shared_data import SHARED
 
 # The target accuracy and the number of splits. Auto's design and constants were settled on the first tables alone.
 DESIGNED_ON = {
-    "credit_default": (0.9, 10),
+    "credit_default": (0.9, 5),
     "adult": (0.95, 3),
     "letter": (0.995, 3),
     "dry_bean": (0.98, 3),
-    "mammography": (0.995, 10),
-    "spambase": (0.98, 5),
+    "mammography": (0.995, 5),
+    "spambase": (0.98, 3),
     "ionosphere": (0.9, 10),
     "sonar": (0.8, 10),
+    "credit-g.arff": (0.8, 10),
+    "heart_disease.tab": (0.8, 10),
 }
 HELD_OUT = {
     "bank_marketing": (0.98, 3),
     "shuttle": (0.999, 3),
     "skin": (0.999, 3),
     "htru2": (0.99, 5),
-    "hiva": (0.97, 5),
+    "hiva": (0.97, 3),
     "titanic": (0.8, 10),
+    "hypothyroid.arff": (0.99, 5),
+    "breast-cancer-wisconsin.data": (0.95, 10),
 }
 GIVEAWAYS = {"titanic": ("boat", "body")}
 BONFERRONI_THRESHOLDS = 100
@@ -76,7 +81,8 @@ def quality(names):
     aurcs, shares = ("Auto's AURC", "Baseline's", "Ratio"), ("Target", "Auto certifies", "Baseline certifies")
     print_header("Table", "Splits", *aurcs, *shares)
     for name in names or tables:
-        table, (target, splits) = read_table(table_path(name)), tables[name]
+        table = read_table(SHARED / "files" / name if "." in name else table_path(name))
+        target, splits = tables[name]
         for column in GIVEAWAYS.get(name, ()):
             table = table.with_role(column, "ignored")
         ours, theirs, our_share, their_share = np.mean([one_split(table, target, seed) for seed in range(splits)], 0)

@@ -12,6 +12,7 @@ MOST_SPARSE_COLUMNS = 1_000
 MOST_COLUMNS_A_TREE = 200  # of a dense table
 FEWEST_ROUNDS, MOST_ROUNDS = 40, 600
 FEWEST_ROWS = 20_000
+PATIENT_ROWS = 500_000  # past this many, the final allowance grows
 MOST_CELLS = 40_000_000  # LightGBM needs a copy of the rows that it learns from
 
 # Seconds of one core: the allowances, then what a tree costs.
@@ -52,7 +53,8 @@ class Plan:
         return trial.fold_count * self.seconds(trial.training, len(trial) * (1 - 1 / trial.fold_count))
 
     def affordable_rows(self, training: Training) -> int:
-        in_time = int(len(training) * FINAL_SECONDS / self.seconds(training, len(training)))
+        allowance = FINAL_SECONDS * max(1.0, len(training) / PATIENT_ROWS) ** 0.5
+        in_time = int(len(training) * allowance / self.seconds(training, len(training)))
         return min(max(FEWEST_ROWS, in_time), rows_in_memory(training))
 
     def scaled_up(self, trial: Trial, training: Training) -> "Plan":

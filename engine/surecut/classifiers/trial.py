@@ -41,7 +41,7 @@ class Trial:
 
     @classmethod
     def of(cls, training: Training, seed: int) -> "Trial":
-        room = min(MOST_CELLS / encoded_cells_a_row(training.features), MOST_SCORES / len(training.classes))
+        room = min(MOST_CELLS / cells_a_row(training.features), MOST_SCORES / len(training.classes))
         rows = sample_of(training, int(np.clip(room, ENOUGH_ROWS, MOST_ROWS)), seed)
         folds = 5 if len(rows) < SMALL_TABLE else 4 if len(rows) < LARGE_TABLE else 3
         return cls(rows, _deal(rows, folds, np.random.default_rng([seed, 1])), len(rows) < len(training))

@@ -135,7 +135,7 @@ def test_the_blend_finds_the_true_weights_and_drops_a_useless_voter():
     scores = 2 * signals["a"][0] + 0.5 * signals["b"][0] + log_prior - 0.1 * signals["misleading"][0]
     labels = (softmax(scores, axis=1).cumsum(axis=1) < random.random((20_000, 1))).sum(axis=1)
 
-    blend = best_blend([Blend({name: np.ones(1)}) for name in signals], signals, labels, log_prior, Job())
+    blend = best_blend([Blend({name: np.ones(1)}) for name in signals], signals, labels, log_prior, 0.04, Job())
 
     assert list(blend.weights) == ["a", "b"]
     [a], [b] = blend.weights.values()
@@ -163,7 +163,18 @@ def test_a_voter_that_learned_from_a_sample_says_so(monkeypatch):
     monkeypatch.setattr(neighbours, "MOST_ROWS", 50)
     classifier = AUTO.create()
     classifier.fit(rings(80), Job())
-    assert "the nearest neighbours learned from 50 rows" in classifier.describe()
+    assert "50 for the nearest neighbours" in classifier.describe()
+
+
+def test_costly_neighbours_that_are_far_behind_are_only_evidence(monkeypatch):
+    monkeypatch.setattr("surecut.classifiers.auto.tuning.COSTLY_WORK", 0)
+    monkeypatch.setattr("surecut.classifiers.auto.tuning.FAR_BEHIND", 0)
+    classifier, training = AUTO.create(), rings(80)
+    classifier.fit(training, Job())
+    [evidence] = classifier.explain(training.features.take(slice(1)), Job())
+    assert "Nearest neighbours" not in evidence.voters
+    assert "did not vote" in evidence.note
+    assert evidence.rows[0] == 0
 
 
 def leaves_of(state, path=()):
@@ -185,7 +196,7 @@ DAMAGES = {
 
 @pytest.mark.parametrize("table", [mixed(150, 3), words(90, width=300)], ids=["dense", "sparse"])
 def test_damage_to_any_part_is_refused_or_harmless(table, monkeypatch):
-    monkeypatch.setattr("surecut.classifiers.auto.blend.LEAST_SHARE", 0)
+    monkeypatch.setattr("surecut.classifiers.auto.tuning.LEAST_SHARE", 0)
     classifier = AUTO.create()
     classifier.fit(table, Job())
     whole, asked, refused = classifier.state(), table.features.take(slice(2)), 0

@@ -15,7 +15,6 @@ from surecut.jobs import Job
 PULL = 0.5
 LEAST_CHANCE = 1e-4  # added to each row's chance, so that a few wrong labels cannot steer the weights
 LARGEST_WEIGHT = 100.0
-LEAST_SHARE = 0.04  # a voter with less is not worth fitting, saving and asking
 
 
 @dataclass(frozen=True)
@@ -70,12 +69,17 @@ class Blend:
 
 
 def best_blend(
-    alone: list[Blend], signals: dict[str, np.ndarray], labels: np.ndarray, log_prior: np.ndarray, job: Job
+    alone: list[Blend],
+    signals: dict[str, np.ndarray],
+    labels: np.ndarray,
+    log_prior: np.ndarray,
+    least: float,
+    job: Job,
 ) -> Blend:
-    """Of voters that have each been weighted `alone`, without those that add too little."""
+    """Of voters that have each been weighted `alone`, without those whose share is below the `least`."""
     blend = Blend.even(alone).improved(signals, labels, log_prior, job)
     shares = blend.shares(signals)
-    useful = [each for each, share in zip(alone, shares.values(), strict=True) if share >= LEAST_SHARE]
+    useful = [each for each, share in zip(alone, shares.values(), strict=True) if share >= least]
     return blend if len(useful) == len(alone) else Blend.even(useful).improved(signals, labels, log_prior, job)
 
 

@@ -54,11 +54,13 @@ class Auto(Classifier):
         self._voters = dict(zip(recipes, voters, strict=True))
         self._choices, self._names = choices, training.features.names
         self._blend, self._log_prior, self._words = choices.blend, log_prior_of(training), choices.words()
-        self._words += "".join(
-            f" To save time and memory, the {TITLES[name].lower()} learned from {voter.learned_rows:,} rows."
+        sampled = [
+            f"{voter.learned_rows:,} for the {TITLES[name].lower()}"
             for name, voter in self._voters.items()
             if 0 < voter.learned_rows < len(training)
-        )
+        ]
+        if sampled:
+            self._words += f" To save time and memory, it learned from some of the rows: {'; '.join(sampled)}."
 
     def _signals(self, features: Features, job: Job) -> dict[str, np.ndarray]:
         return {name: self._voters[name].signals(features, job) for name in self._blend.weights}

@@ -88,17 +88,22 @@ class Neighbours(Voter):
 
     usual_weights = (1.0, 0.0)
 
+    @staticmethod
+    def rows_kept(training: Training) -> int:
+        room = (MOST_SPARSE_CELLS if training.features.is_sparse else MOST_CELLS) / encoded_cells_a_row(
+            training.features
+        )
+        return int(np.clip(room, 1, min(MOST_ROWS, len(training))))
+
     @classmethod
     def fit(cls, training: Training, job: Job, *, fit_space: Callable[[Features], Space], k: int, seed: int) -> Self:
-        is_sparse = training.features.is_sparse
-        room = (MOST_SPARSE_CELLS if is_sparse else MOST_CELLS) / encoded_cells_a_row(training.features)
-        count = int(np.clip(room, 1, min(MOST_ROWS, len(training))))
+        count = cls.rows_kept(training)
         # In random order, as a tie for the last place goes to the earlier row and tables are often sorted by class.
         positions = np.random.default_rng(seed).choice(len(training), count, replace=False)
         kept = training.take(positions)
         space = fit_space(kept.features)
         rows, copies = space.transform(kept.features, job), np.ones(count, np.int32)
-        if not is_sparse:
+        if not training.features.is_sparse:
             merged = merge_duplicates(frozen(rows), frozen(kept.labels, np.int32), job)
             if len(merged.distinct) < count:
                 rows, positions, copies = (each[merged.distinct] for each in (rows, positions, merged.counts))

@@ -33,10 +33,15 @@ from surecut.classifiers.base import Candidate, Training
 from surecut.classifiers.boosted_growing import try_plan
 from surecut.classifiers.boosted_plan import TRIAL_SECONDS, Plan
 from surecut.classifiers.chances import blocks_of
-from surecut.classifiers.trial import Trial
+from surecut.classifiers.trial import Trial, encoded_cells_a_row
 from surecut.jobs import Job
 
-PROBE_ROWS = 6_000  # answered for each way of measuring distance
+# Each way of measuring distance answers some rows: as many as this number of multiplications allows.
+PROBE_WORK, FEWEST_PROBE_ROWS, MOST_PROBE_ROWS = 1.5e10, 1_000, 6_000
+# Neighbours get no vote if answering every row takes this much work, and their AURC is this many times the best.
+COSTLY_WORK, FAR_BEHIND = 1e11, 1.4
+# A voter with a smaller share is not worth fitting, saving and asking. On a large table that costs minutes.
+LEAST_SHARE, LEAST_SHARE_ON_LARGE_TABLES = 0.04, 0.12
 ROUNDS_FOR_RANDOM_CUTS = 150  # they learn slowly, and are no help when fewer rounds can be afforded
 STEPS = 10  # about how many candidates there are, for the progress bar
 
@@ -57,7 +62,10 @@ class Tuning:
         self._labels = self.trial.training.labels
         self._fair = self.trial.fair_rows()
         self._log_prior = log_prior_of(training)
-        self._scalings = SPARSE_SCALINGS if training.features.is_sparse else DENSE_SCALINGS
+        self._scalings: tuple[str, ...] = SPARSE_SCALINGS if training.features.is_sparse else DENSE_SCALINGS
+        if training.features.levels.all():  # scaling changes only numbers
+            self._scalings = self._scalings[:1]
+        self._work_a_row = Neighbours.rows_kept(self.trial.training) * encoded_cells_a_row(training.features)
         self._tried: dict[str, _Tried] = {}
         self._aurcs: dict[str, float] = {}
         self._gains: np.ndarray | None = None
@@ -75,8 +83,14 @@ class Tuning:
             if self._job.finishing_early:
                 finished = False
                 break
-        self._try_voter(NEIGHBOURS, lambda fold: partial(self._neighbours.for_fold(fold).fit, seed=self._seed))
+        if self._neighbours_may_help():
+            self._try_voter(NEIGHBOURS, lambda fold: partial(self._neighbours.for_fold(fold).fit, seed=self._seed))
         yield self._blend(finished)
+
+    def _neighbours_may_help(self) -> bool:
+        self._aurcs[NEIGHBOURS] = self._best_aurc
+        far_behind = self._best_aurc > FAR_BEHIND * min(self._aurcs.values())
+        return not far_behind or len(self.trial) * self._work_a_row < COSTLY_WORK
 
     def _search(self) -> Iterator[Candidate]:
         """The quickest first, so that a curve appears at once; then the most useful."""
@@ -108,7 +122,7 @@ class Tuning:
         self._announce(f"neighbours with {what}")
         training, job = self.trial.training, self._job
         ks = [k for k in KS if k == 1 or k <= len(training) / 4]
-        stride = -(-len(training) // PROBE_ROWS)
+        stride = -(-len(training) // int(np.clip(PROBE_WORK / self._work_a_row, FEWEST_PROBE_ROWS, MOST_PROBE_ROWS)))
 
         def answer(fold: int) -> tuple[np.ndarray, np.ndarray]:
             learn, ask = self.trial.split(fold)
@@ -166,7 +180,8 @@ class Tuning:
         signals = {name: each.signals for name, each in tried.items()}
         fair = {name: each[:, self._fair] for name, each in signals.items()}, self._labels[self._fair]
         alone = [each.alone for each in tried.values()]
-        blend = in_background(lambda: best_blend(alone, *fair, self._log_prior, self._job), self._job)
+        least = LEAST_SHARE_ON_LARGE_TABLES if self.trial.is_sample else LEAST_SHARE
+        blend = in_background(lambda: best_blend(alone, *fair, self._log_prior, least, self._job), self._job)
         self.logs = blend.logs(signals, self._log_prior)
         candidate = self._candidate(BLEND, self.logs)
         recipes = {name: tried[name].recipe for name in blend.weights if name != NEIGHBOURS}
