@@ -17,6 +17,8 @@ from surecut.kernels.tree import FAR
 from surecut.kernels.vote import NEARER, UNDECIDED, Outcome, kth_distance, record, vote
 from surecut.kernels.walk import push, push_homes
 
+_WEIGHT_MARGIN = 1.001  # far more than float32 or the rounding of weights to whole numbers can move a sum
+
 
 @bundle
 class Lists(NamedTuple):
@@ -49,17 +51,41 @@ def _unanimous(search: Search, start: int, stop: int) -> int:
 
 
 @inline
+def _clear_leader(search: Search, lane: int, start: int, stop: int, sure_below: float) -> int:
+    """The class that wins a weighted vote wherever the rows lie within their margins, or UNDECIDED."""
+    piles, tally, classes = search.piles, search.tally, len(search.ballot.class_sizes)
+    stretch, slack, leader = search.frame.stretch, peek(search.block.slacks, lane), 0
+    for i in range(2 * classes):
+        poke(tally, i, 0.0)
+    for at in range(start, stop):
+        x, copies = peek(piles.squares, at), peek(piles.weights, at)
+        label, reach = peek(search.ballot.labels, peek(piles.rows, at)), np.sqrt(x)
+        least = copies / (reach * stretch + slack) * (x <= sure_below)
+        most = copies * stretch / max(reach - slack, np.float32(0))
+        poke(tally, label, peek(tally, label) + least)
+        poke(tally, classes + label, peek(tally, classes + label) + most)
+    for label in range(classes):
+        leader = label if peek(tally, label) > peek(tally, leader) else leader
+    for label in range(classes):
+        if label != leader and not peek(tally, classes + label) * _WEIGHT_MARGIN < peek(tally, leader):
+            return UNDECIDED
+    return leader
+
+
+@inline
 def _decide(search: Search, lane: int, query: int, outcome: Outcome) -> None:
     """Vote on a pile that is cut back to the k-th distance, measuring exactly only what matters."""
     piles, ballot, finalists, squared = search.piles, search.ballot, search.finalists, search.squared
     start, size = lane * piles.rows.shape[1], peek(piles.sizes, lane)
+    sure_below = narrowed(peek(piles.kths, lane), search.frame.stretch, peek(search.block.slacks, lane))
     label = _unanimous(search, start, start + size)
+    if label == UNDECIDED and ballot.weighted and outcome.rough and not search.frame.mostly_zero:
+        label = _clear_leader(search, lane, start, start + size, sure_below)
     if label != UNDECIDED:
         outcome.winners[query], outcome.confidences[query] = label, 1.0
         if len(outcome.shares):
             outcome.shares[query, label] = 1.0
         return
-    sure_below = narrowed(peek(piles.kths, lane), search.frame.stretch, peek(search.block.slacks, lane))
     store(piles.squares, start + size, splat(FAR))
     placed = doubtful = 0
     for sure in range(2):  # the doubtful go first

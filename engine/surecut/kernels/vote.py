@@ -34,6 +34,7 @@ class Outcome(NamedTuple):
     winners: np.ndarray  # int32 for each query
     confidences: np.ndarray  # float64: the winner's share of the vote, unless graded
     shares: np.ndarray  # float64 [queries, classes], starting at zero; or no rows if they are not wanted
+    rough: bool  # whether the winner of a weighted vote is all that is wanted
 
 
 @helper

@@ -81,7 +81,7 @@ class NeighbourIndex:
         graded: bool = False,
         rungs: Sequence[int] | None = None,
     ) -> Votes:
-        """With `rungs`, the caller needs to know only which of those numbers the uniform votes of class 1 reach."""
+        """With `rungs`, only the winners are sure, and which of those numbers the uniform votes of class 1 reach."""
         job, queries, ballot = job or Job(), self._checked(queries), self._ballot(k, weighted)
         count, spread = queries.shape[0], None
         picks = np.arange(count, dtype=np.int32)
@@ -91,20 +91,20 @@ class NeighbourIndex:
             picks, spread = merged.distinct, picks[merged.originals]
         asked = len(picks)
         shares = np.zeros((asked * with_shares, len(self.class_sizes)))
-        outcome = Outcome(np.empty(asked, np.int32), np.empty(asked), shares)
+        outcome = Outcome(np.empty(asked, np.int32), np.empty(asked), shares, rungs is not None)
         plan = self._plan(asked, ballot.k)
         if graded or plan in ("sparse", "direct"):
             wider = self._ballot(k + _GRADING_NEIGHBOURS, False) if graded else ballot
             batches = self._candidates(queries if spread is None else self._checked(queries[picks]), wider.k, job, plan)
             distances = sum(_vote_on_lists(first, found, ballot, wider, outcome, job) for first, found in batches)
-        elif plan == "tree" and self._counts(ballot, rungs):
+        elif self._counts(plan, ballot, rungs):
             trees = self._once("classes", lambda: ClassTrees.build(self.rows, ballot, self.merged.distinct, job))
             distances = trees.vote(queries, picks, ballot, rungs, outcome, job)
         else:
             tree = self._tree(plan, job)
             distances = vote_by_kns1(tree, *tree.place(queries, picks, job, ballot.k), ballot, outcome, job)
         if spread is None:
-            return Votes(*outcome, distances)
+            return Votes(outcome.winners, outcome.confidences, shares, distances)
         return Votes(
             outcome.winners[spread], outcome.confidences[spread], shares[spread] if with_shares else shares, distances
         )
@@ -180,10 +180,10 @@ class NeighbourIndex:
 
         return self._once(plan, build)
 
-    def _counts(self, ballot: Ballot, rungs: Sequence[int] | None) -> bool:
-        if self.method == "kns1" or len(self.class_sizes) != 2 or not self.class_sizes.all():
+    def _counts(self, plan: str, ballot: Ballot, rungs: Sequence[int] | None) -> bool:
+        if self.method in ("scan", "kns1") or len(self.class_sizes) != 2 or not self.class_sizes.all():
             return False
-        return self.method != "auto" or counting_pays_off(ballot, rungs, self.rows.shape[1])
+        return self.method != "auto" or counting_pays_off(plan, ballot, rungs, self.rows.shape[1])
 
     def _once(self, name: object, build: Callable[[], Any]) -> Any:
         with self._lock:

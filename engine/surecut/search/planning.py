@@ -9,7 +9,6 @@ from surecut.kernels.vote import Ballot
 from surecut.search.frame import MOST_FULL_AXES, PARTIAL_AXES
 
 _TREE_SAVING = 0.6  # of a scan; most tables give more, and noise gives nothing
-_MOST_RARE = 0.05
 
 
 def index_pays_off(points: int, columns: int, queries: int, k: int) -> bool:
@@ -25,9 +24,10 @@ def tree_pays_off(points: int, columns: int, scanned_axes: float, queries: int) 
     return _TREE_SAVING * queries * points / LEAF * (20 + 2 * scanned_axes) > building
 
 
-def counting_pays_off(ballot: Ballot, rungs: Sequence[int] | None, columns: int) -> bool:
-    """Whether KNS2 or KNS3 beats KNS1 on two classes. They gain where most queries are far from the rarer one."""
+def counting_pays_off(plan: str, ballot: Ballot, rungs: Sequence[int] | None, columns: int) -> bool:
+    """Whether KNS2 or KNS3 beats the plan. KNS3 mostly does; the rest gain where few queries meet the rarer class."""
     rare = float(np.min(ballot.class_sizes) / np.sum(ballot.class_sizes))
-    if columns > MOST_FULL_AXES:
-        return False
-    return rare < (_MOST_RARE if rungs is None or ballot.weighted else 0.6)
+    deciding = rungs is not None and not ballot.weighted
+    if columns > MOST_FULL_AXES:  # counting cannot use a partial frame
+        return plan == "scan" and deciding and rare < 0.05
+    return plan == "tree" and (deciding or rare < (0.01 if ballot.weighted else 0.05))

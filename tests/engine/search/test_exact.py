@@ -15,11 +15,16 @@ def check_votes(train, labels, queries, k, classes, methods=METHODS):
     for weighted in (False, True):
         winners, shares = scan_votes(train, labels, classes, queries, k, weighted)
         for method in methods:
-            votes = NeighbourIndex(train, labels, classes, method).votes(queries, k, weighted)
+            index = NeighbourIndex(train, labels, classes, method)
+            votes = index.votes(queries, k, weighted)
             np.testing.assert_allclose(votes.shares, shares, rtol=0, atol=1e-11 if weighted else 1e-15, err_msg=method)
             margins = np.sort(shares, axis=1)[:, -1] - np.sort(shares, axis=1)[:, -2]
             clear = (margins > 1e-11) | (margins == 0) | (not weighted)
             np.testing.assert_array_equal(votes.winners[clear], winners[clear], err_msg=method)
+            quick = index.votes(
+                queries, k, weighted, rungs=[(min(k, len(train)) + 1) // 2, min(k, len(train)) // 2 + 1]
+            )
+            np.testing.assert_array_equal(quick.winners, votes.winners, err_msg=method)
 
 
 @pytest.mark.parametrize("kind", KINDS)
