@@ -17,7 +17,7 @@ def main(trials=4000):
         show(name, simulate(source, trials))
     for algorithm, visits in ("knn", 1), ("knn", 4), ("sort-modal", 1), ("delta-supervised", 1):
         name = f"whole runs of {algorithm}" + f", {visits} visits a patient" * (visits > 1)
-        show(name, simulate_whole_runs(algorithm, visits, trials // 10, new_patients=20_000))
+        show(name, simulate_whole_runs(algorithm, visits, trials // 20, new_patients=10_000))
     show("for contrast: smooth, threshold by hindsight", simulate(SOURCES["smooth"], trials, with_hindsight=True))
     show("for contrast: groups counted as rows", simulate(SOURCES["groups"], trials, ignoring_groups=True))
 

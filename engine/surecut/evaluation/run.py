@@ -217,7 +217,7 @@ class _Run:
             splits_planned=self.splits_planned,
             work=self.pool.work,
             seconds=time.perf_counter() - self.began,
-            protocol_text=self.study.describe(),
+            protocol_text=self.study.describe(self.pool.splits),
             description=described.describe() if described else "",
             findings=described.findings() if described else (),
             notes=tuple(self.notes),

@@ -38,15 +38,17 @@ class Study:
     def training(self, split: int) -> Training:
         return self.data if self.spec.protocol == "file" else self.data.take(self.splits.make(split)[0])
 
-    def describe(self) -> str:
+    def describe(self, splits_done: int) -> str:
         spec, rows = self.spec, counted(len(self.data), "row")
         shares = f"{100 * (1 - spec.test_share):g}/{100 * spec.test_share:g}"
         text = {
-            "random": f"{counted(self.splits.count, f'random {shares} split')} of {rows}",
+            "random": f"{counted(splits_done, f'random {shares} split')} of {rows}",
             "kfold": f"Stratified {spec.folds}-fold test of {rows}" + f", {spec.repeats} times" * (spec.repeats != 1),
             "ordered": f"One {shares} split of {rows}, by {repr(spec.order_by) if spec.order_by else 'row order'}",
             "file": f"A separate test file, after learning from {rows}",
         }[spec.protocol]
+        if spec.protocol == "kfold" and splits_done < self.splits.count:
+            text += f", stopped after {counted(splits_done, 'fold')}"
         if self.data.groups is not None and spec.protocol != "file":
             text += f", keeping each of {counted(self.units.count, 'group')} whole"
         if self.calibration:

@@ -69,7 +69,7 @@ def test_cancel_keeps_the_curves_and_promises_nothing():
 
 def test_stopping_early_still_calibrates():
     result = stopped_after_one_split(Job.finish_early)
-    assert result.splits_done == 1 and result.promise().promised
+    assert result.splits_done == 1 and result.promise().promised and result.protocol_text.startswith("1 random")
 
 
 def test_a_test_file_has_no_say_in_the_promise():
