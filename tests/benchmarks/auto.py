@@ -2,11 +2,14 @@
 
 python -m tests.benchmarks.auto quality [TABLE...]    about five minutes; the figures do not depend on the machine
 python -m tests.benchmarks.auto time [CASE...]        about two minutes
+python -m tests.benchmarks.auto cancel                about half a minute
 """
 
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -134,6 +137,30 @@ def times(names):
         subprocess.run([sys.executable, "-m", "tests.benchmarks.auto", "time-one", name], check=True)
 
 
+def cancel_delay(table, after):
+    from surecut.errors import Cancelled
+    from surecut.evaluation.run import run_to_end
+    from surecut.evaluation.spec import RunSpec
+    from surecut.jobs import Job
+
+    job, due = Job(), time.perf_counter() + after
+    threading.Timer(after, job.cancel).start()
+    with suppress(Cancelled):
+        run_to_end(table, RunSpec(target=0.9), job)
+    return time.perf_counter() - due
+
+
+def cancels(_):
+    """From when Cancel is due, so a wait for the interpreter's lock counts. The first run imports LightGBM."""
+    from surecut.data.reading import read_table
+
+    print_header("Table", "Cancelled after", "Delay")
+    cases = ("credit_default", read_table(table_path("credit_default"))), ("made_up", made_up_table())
+    for name, table in cases:
+        for after in 1.6, 0.3, 1, 2.4, 3.2:
+            print_row(name, f"{after} s", f"{1000 * cancel_delay(table, after):.0f} ms")
+
+
 if __name__ == "__main__":
     part, *names = sys.argv[1:] or ["time"]
-    {"quality": quality, "time": times, "time-one": lambda names: time_one(*names)}[part](names)
+    {"quality": quality, "time": times, "cancel": cancels, "time-one": lambda names: time_one(*names)}[part](names)
