@@ -26,8 +26,8 @@ from surecut.kernels.jit import announcing_compiles
 from surecut.search.first_use import FEWEST_FOR_TREE, compiling_ahead
 
 SNAPSHOT_SECONDS = 0.05  # curves are built no more often than they can be drawn
-SLOW_FIT_SECONDS = 0.05  # a split's classifier that took longer is kept, to explain its rows at once...
-MOST_KEPT, MOST_KEPT_CELLS = 20, 30_000_000  # ...if it is among the first few, which answer most rows
+# The first few splits answer most rows. Their classifiers are kept, if slow to fit, to explain those rows at once.
+MOST_KEPT, MOST_KEPT_CELLS = 20, 30_000_000
 PLENTY_OF_ROWS = 250_000  # a lone split that learned from this many is the final model; a refit would gain too little
 
 
@@ -130,7 +130,7 @@ class _Run:
                     continue
                 number = self.pool.splits
                 answers_a_row = self.pool.add(step.test, step.predictions)
-                if step.classifier and answers_a_row and step.fit_seconds > SLOW_FIT_SECONDS and number < room:
+                if step.classifier and answers_a_row and step.slow and number < room:
                     self.kept[number] = step.classifier
                 if number == 0:
                     self.first_ended = time.perf_counter()

@@ -3,8 +3,9 @@
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,21 +13,25 @@ from surecut.classifiers.base import Candidate, Classifier, Predictions
 from surecut.evaluation.splits import Split
 from surecut.evaluation.study import Study
 from surecut.jobs import Job
-from surecut.kernels.pool import for_chunks, thread_count
+from surecut.kernels.pool import thread_count, work_alone
 
 QUICK_SECONDS = 0.25  # splits that take less run side by side, as one alone cannot keep every core busy
-BATCH_SECONDS = 0.08
+SLOW_FIT_SECONDS = 0.05
 
 
 class Part(Job):
     """A stage of a job: it stops when the job does, and hands its reports to `relay`, if there is one."""
 
     def __init__(self, whole: Job, relay: Callable[[str, float | None], None] | None = None) -> None:
-        self._whole, self._listener = whole, relay
+        self._whole, self._listener, self._dropped = whole, relay, False
+
+    def cancel(self) -> None:
+        """Only this stage."""
+        self._dropped = True
 
     @property
     def cancelled(self) -> bool:  # type: ignore[override]
-        return self._whole.cancelled
+        return self._dropped or self._whole.cancelled
 
     @property
     def finishing_early(self) -> bool:  # type: ignore[override]
@@ -38,7 +43,7 @@ class SplitTest:
     test: np.ndarray
     predictions: Predictions
     classifier: Classifier | None = None  # None where a shortcut fitted none
-    fit_seconds: float = 0.0
+    slow: bool = False  # to fit
 
 
 def new_classifier(study: Study) -> Classifier:
@@ -61,37 +66,41 @@ def each_split_tested(study: Study, job: Job) -> Generator[SplitTest | Candidate
         return
     with closing(_test_in_steps(study, 0, job)) as first:
         yield from first
-    done, seconds_each = 1, QUICK_SECONDS
-    while done < study.splits.count:
-        size = 1 if seconds_each >= QUICK_SECONDS else _batch_size(seconds_each)
-        numbers = range(done, min(done + size, study.splits.count))
+    for number in range(1, study.splits.count):
         began = time.perf_counter()
-        batch = _test_side_by_side(study, numbers, job if size == 1 else Part(job))
-        done, seconds_each = numbers.stop, (time.perf_counter() - began) / len(numbers)
-        while batch:
-            yield batch.pop(0)  # held no longer than needed, as it may own a copy of the table
-
-
-def _batch_size(seconds_each: float) -> int:
-    threads = thread_count()
-    return threads * max(1, round(BATCH_SECONDS / seconds_each / threads))
+        yield _test(study, number, job)
+        rest = range(number + 1, study.splits.count)
+        if time.perf_counter() - began < QUICK_SECONDS and len(rest) >= 2 * thread_count() > 2:
+            yield from _test_side_by_side(study, rest, job)
+            return
 
 
 def _test_in_steps(study: Study, number: int, job: Job) -> Generator[SplitTest | Candidate]:
     train, test = study.splits.make(number)
     classifier, began = new_classifier(study), time.perf_counter()
     yield from classifier.fit_in_steps(study.data.take(train), job)
-    seconds = time.perf_counter() - began
-    yield SplitTest(test, classifier.predict(study.data.features.take(test), job), classifier, seconds)
+    slow = time.perf_counter() - began > SLOW_FIT_SECONDS
+    yield SplitTest(test, classifier.predict(study.data.features.take(test), job), classifier, slow)
 
 
-def _test_side_by_side(study: Study, numbers: range, job: Job) -> list[SplitTest]:
-    tests = {}
+def _test(study: Study, number: int, job: Job) -> SplitTest:
+    """Without its classifier, which may own a copy of the table, unless that would be slow to fit again."""
+    job.check()
+    test = next(step for step in _test_in_steps(study, number, job) if isinstance(step, SplitTest))
+    return test if test.slow else replace(test, classifier=None)
 
-    def work(start: int, stop: int) -> None:
-        for number in numbers[start:stop]:
-            job.check()
-            tests[number] = next(step for step in _test_in_steps(study, number, job) if isinstance(step, SplitTest))
 
-    for_chunks(work, len(numbers), job)
-    return [tests[number] for number in numbers]
+def _test_side_by_side(study: Study, numbers: range, job: Job) -> Iterator[SplitTest]:
+    """A split to a core, a few ahead of whoever pools them."""
+    part, threads = Part(job), thread_count()
+    ahead: deque[Future[SplitTest]] = deque()
+    with ThreadPoolExecutor(threads, "surecut-split", work_alone) as workers:
+        try:
+            for number in numbers:
+                ahead.append(workers.submit(_test, study, number, part))
+                if len(ahead) > 2 * threads:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
+        finally:
+            part.cancel()

@@ -11,8 +11,17 @@ from surecut.jobs import Job
 
 CHUNK_SECONDS = 0.02  # Cancel is checked between chunks
 
+_this_thread = threading.local()
+
+
+def work_alone() -> None:
+    """From now on this thread asks for no help, as others like it keep the rest of the cores busy."""
+    _this_thread.alone = True
+
 
 def thread_count() -> int:
+    if getattr(_this_thread, "alone", False):
+        return 1
     if asked := os.environ.get("SURECUT_THREADS", "").strip().lstrip("0"):
         return int(asked)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,3 +1,4 @@
+import threading
 import tracemalloc
 
 import numpy as np
@@ -134,3 +135,14 @@ def test_davis_methods_repeat_300_times_in_flat_memory(monkeypatch):
 def test_a_bad_request_names_its_cause(spec, cause):
     with pytest.raises(SurecutError, match=cause):
         finish(accounts_table(), **spec)
+
+
+@pytest.mark.parametrize("stop", [Job.cancel, Job.finish_early])
+def test_splits_that_run_side_by_side_leave_no_thread(monkeypatch, stop):
+    monkeypatch.setenv("SURECUT_THREADS", "2")
+    job = Job()
+    for snapshot in run(accounts_table(), RunSpec("knn", repeats=100_000), job):
+        if snapshot.splits_done > 10:
+            stop(job)
+    assert 10 < snapshot.result.splits_done < 100_000
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("surecut-split")]
