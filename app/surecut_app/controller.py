@@ -61,7 +61,7 @@ class Controller:
             "run_all": self.running.run_all,
             "compare": self.running.compare_methods,
             "finish": self.running.finish_early,
-            "cancel": window.tasks.cancel_shown,
+            "cancel": self.running.cancel,
             "reset_zoom": bench.curves.reset_zoom,
             "next_tab": bench.tabs.show_next,
         }
@@ -104,7 +104,7 @@ class Controller:
             "file": table and table.path,
             "ready": table and not changing and not self.running.busy,
             "running": self.running.can_finish_early,
-            "working": self._window.tasks.shown(),
+            "working": self._window.tasks.shown() or self.running.busy,
             "run": run,
             "model": has_model,
             "blanks": run and has_model and any(note.kind == "unlabelled" for note in run.table.notes),

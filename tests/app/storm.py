@@ -138,7 +138,11 @@ def storm(user, folder, actions, seed, slow_algorithms=True):
         weather.check()
     user.choose("cancel")
     weather.check()
-    assert not user.controller.running.busy and not leftovers() and not list(weather.out.glob(".*"))
+    while not user.window.tasks.idle:  # the copy of unsaved work may have just begun
+        user.wait()
+    assert not user.controller.running.busy
+    assert not leftovers(), leftovers()
+    assert not list(weather.out.glob(".*")), list(weather.out.iterdir())
     assert all(path.read_bytes() == before for path, before in weather.inputs.items())
     assert all(kind_of(path) for path in weather.out.glob("*.surecut*"))
     assert not [problem for problem in user.dialogs.problems if "Traceback" in problem]

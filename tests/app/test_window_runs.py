@@ -102,7 +102,7 @@ def test_the_engines_warning_of_a_long_fit_is_shown(user):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "is empty"), (bytes(range(256)) * 9, "table"), (None, "not exist")]
+    ("content", "cause"), [(b"", "is empty"), (bytes(range(256)) * 9, "binary"), (None, "not exist")]
 )
 def test_a_bad_file_is_named_and_the_results_stay(user, tmp_path, content, cause):
     first, bad = run(user), tmp_path / "bad.csv"

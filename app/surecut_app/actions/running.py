@@ -97,6 +97,11 @@ class Running:
         aim = self._workspace.aim
         self._order(lambda table: self._workspace.setup.specs_for_all(table, aim.target, aim.per_class))
 
+    def cancel(self) -> None:
+        """Everything that shows progress, and any run that waits its turn."""
+        self._queue = []
+        self._context.tasks.cancel_shown()
+
     def finish_early(self) -> None:
         if self._task:
             self._task.job.finish_early()
