@@ -14,7 +14,8 @@ from surecut_app.tasks import Task, Tasks
 
 
 def _warm_up(job: Job) -> None:
-    run_to_end(read_table(SAMPLES[0].path, None, job), RunSpec("knn", repeats=1), job, final_model=False)
+    sample = next(sample for sample in SAMPLES if sample.name == "spambase")  # large enough to need the tree
+    run_to_end(read_table(sample.path, None, job), RunSpec("knn", repeats=1), job, final_model=False)
     job.check()
     import_module(ALGORITHMS[DEFAULT_ALGORITHM].implementation.partition(":")[0])
 
