@@ -114,15 +114,18 @@ def tables(folder):
 
 
 def compare(folder, rows, names):
+    import sklearn.datasets  # noqa: F401  # svmlight's parser takes a second to import, once
+
     table = files.make_table(rows)
     for name in names:
         write, peer = FORMATS[name]
         write(path := folder / name, table)
         seconds, peak, wait, _ = watched(path) if rows > 100 else (None, None, None, None)
         ours = seconds if rows > 100_000 else best_seconds(lambda path=path: ready(path), budget=1)
-        theirs = best_seconds(lambda path=path, peer=peer: peer(path), budget=1)
+        is_too_slow = rows > 10**6 and peer in (scipy_arff, sklearn_svmlight)
+        theirs = "" if is_too_slow else f"{best_seconds(lambda path=path, peer=peer: peer(path), budget=1):.3f}"
         memory = f"{peak:,.0f} ({peak * MB / (8 * rows * files.COLUMNS):.1f}x)" if peak else ""
-        print_row(name, f"{rows:,}", f"{ours:.3f}", f"{theirs:.3f}", memory, f"{1000 * wait:.0f}" if wait else "")
+        print_row(name, f"{rows:,}", f"{ours:.3f}", theirs, memory, f"{1000 * wait:.0f}" if wait else "")
         path.unlink()
 
 

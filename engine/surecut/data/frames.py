@@ -33,6 +33,8 @@ def sparse_block(name: str, matrix: Any, first_index: int = 1, lines: np.ndarray
         row = np.searchsorted(matrix.indptr, finite.argmin(), side="right")
         place = f"row {row}" if lines is None else f"line {lines[row - 1]}"
         raise SurecutError(f"{name}, {place}: sparse data cannot hold an infinity or a missing value.")
+    if max(matrix.nnz, *matrix.shape) < 2**31:
+        matrix.indices, matrix.indptr = (part.astype(np.int32, copy=False) for part in (matrix.indices, matrix.indptr))
     return SparseBlock(matrix, first_index=first_index)
 
 

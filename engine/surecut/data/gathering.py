@@ -113,8 +113,6 @@ def _stacked(name: str, blocks: list[SparseBlock]) -> SparseBlock:
     for block in blocks:
         block.matrix.resize(block.matrix.shape[0], width)
     matrix = vstack([block.matrix for block in blocks], "csr")
-    if matrix.nnz < 2**31:
-        matrix.indices, matrix.indptr = matrix.indices.astype(np.int32, copy=False), matrix.indptr.astype(np.int32)
     if blocks[0].first_index == 0 and matrix.indices.all():  # the file counts its columns from 1
         matrix.indices -= 1
         matrix.resize(matrix.shape[0], width - 1)

@@ -107,7 +107,7 @@ def _nearly_plain_numbers(texts: Texts, decimal: str | None) -> np.ndarray | Non
         if flags(pc.match_substring(texts, ".")).any():
             return None
         texts = pc.replace_substring(texts, ",", ".")
-    elif (plain := plain_numbers(texts)) is not None:
+    if (plain := plain_numbers(texts)) is not None:
         return plain
     return plain_numbers(pc.if_else(is_marker(texts), None, pc.utf8_trim_whitespace(texts)))
 

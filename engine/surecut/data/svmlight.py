@@ -17,7 +17,7 @@ from surecut.data.options import ReadOptions
 from surecut.data.streams import Lines
 from surecut.errors import SurecutError
 
-_BLOCK_CHARACTERS = 2**19  # the parser holds the interpreter's lock
+_BLOCK_CHARACTERS = 2**18  # the parser holds the interpreter's lock
 _LINE = re.compile(r"\s*([-+]?[\d.]+(?:e[-+]?\d+)?(?=\s|$))?\s*(qid:\d+\s*)?(\d+:[-+\w.]+\s*)*")
 
 

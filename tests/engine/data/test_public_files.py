@@ -76,7 +76,7 @@ def test_clean_tables_lose_no_feature_and_agree_with_pandas(name):
 )
 def test_word_counts_stay_sparse(name, shape, classes):
     table = read_table(shared_file(f"tables/{name}.svm.gz"))
-    assert table.features().is_sparse
+    assert table.features().matrix.indices.dtype == np.int32
     assert (table.features().matrix.shape, len(table.labels()[1])) == (shape, classes)
 
 
