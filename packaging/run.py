@@ -26,7 +26,8 @@ WITHOUT_DISPLAY = ("test", "build", "self-test")
 
 
 def call(*command: object, folder: "Path | None" = ROOT) -> None:
-    if status := subprocess.call([str(part) for part in command], cwd=folder):
+    status = subprocess.call([str(part) for part in command], cwd=folder)
+    if status:
         sys.exit(status)
 
 

@@ -14,8 +14,8 @@ from tests.install.places import DIST
 
 APP = DIST / "surecut"
 INSTALLS = {"Source": [sys.executable, "-m", "surecut_app"], "Frozen": [APP / "surecut"]}
-JOBS = (("credit_default", "knn", 30), ("letter", "knn", 40), ("credit_default", "sort-supervised", 300))
-ROUNDS = 3
+JOBS = (("credit_default", "knn", 60), ("letter", "knn", 120), ("credit_default", "sort-supervised", 900))
+ROUNDS = 5
 
 
 def sizes():

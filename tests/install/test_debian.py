@@ -11,6 +11,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from functools import partial
 
 import pandas as pd
 import psutil
@@ -108,7 +109,8 @@ def test_the_five_actions_work_with_every_format(system, display):
 
 def test_the_command_line_saves_a_model_and_scores_into_every_format(system):
     system.run("surecut", *SMALL_JOB, "--target=0.9", "--save=m.surecut-model", "--report=report.pdf")
-    for name, read in {"s.csv": pd.read_csv, "s.xlsx": pd.read_excel, "s.parquet": pd.read_parquet}.items():
+    read_excel = partial(pd.read_excel, engine="openpyxl")
+    for name, read in {"s.csv": pd.read_csv, "s.xlsx": read_excel, "s.parquet": pd.read_parquet}.items():
         system.run("surecut", "score", "m.surecut-model", TABLE, "--output", name)
         scored = read(system.outside(f"{HOME}/{name}"))
         assert (scored["prediction"] == scored["class"]).mean() > 0.9
@@ -131,7 +133,7 @@ def test_the_window_works_with_a_read_only_home(system):
     system.run("surecut", "self-test", TABLE, "--algorithm=knn", HOME="/home/locked", cwd="/")
 
 
-def test_the_portable_app_runs_from_a_read_only_folder_and_drops_older_kernels(system, packages):
+def test_the_portable_app_runs_from_a_read_only_folder_and_never_with_stale_kernels(system, packages):
     system.outside(PORTABLE).mkdir()
     system.run("tar", "-xf", f"/srv/{packages[1].name}", user="root", cwd=PORTABLE)
     assert system.outside(f"{PORTABLE}/surecut/THIRD-PARTY-NOTICES.txt").exists()
