@@ -20,6 +20,7 @@ CREDIT = table_path("credit_default")
 
 
 def launch(folder):
+    assert CREDIT.exists(), f"{CREDIT} is missing"
     print_header("Launch on credit", "Window", "Table", "First curve", "Said it compiles", "Kernel files written")
     for algorithm in ("auto", "knn"):
         cache = folder / algorithm
