@@ -80,9 +80,10 @@ def test_the_radius_is_where_clusters_grow_fastest_whatever_the_labels(seed):
 @pytest.mark.parametrize("columns", [1, 2, 3, 8])
 def test_skipping_far_steps_never_changes_the_radius(columns, monkeypatch):
     rows = np.random.default_rng(0).lognormal(size=(3000, columns))
-    plain = fitted("delta-modal", numbers(rows, rows[:, 0] > 1)).describe()
-    monkeypatch.setattr(radius_choice, "MANY_ROWS", 0)
-    assert fitted("delta-modal", numbers(rows, rows[:, 0] > 1)).describe() == plain
+    monkeypatch.setattr(radius_choice, "CROWD", 0)
+    staged = fitted("delta-modal", numbers(rows, rows[:, 0] > 1)).describe()
+    monkeypatch.setattr(radius_choice, "STAGES", (radius_choice.STEPS,))
+    assert fitted("delta-modal", numbers(rows, rows[:, 0] > 1)).describe() == staged
 
 
 def test_the_grid_narrows_where_its_first_step_holds_hundreds_of_rows():
