@@ -24,24 +24,34 @@ class LabelBased(RadiusClassifier):
     def _learn(self, job: Job) -> None:
         super()._learn(job)
         # Turns in sorted order would put every seed at the edge of its cluster; random ones favour dense places.
-        turns = self._order[np.random.default_rng(self.seed).permutation(len(self._order))]
+        shuffle = np.random.default_rng(self.seed).permutation(len(self._order))
+        job.check()
+        turns = self._order[shuffle]
         seeds = self._index.seeds(turns, self._bound, job)
         self._naive += len(turns) ** 2
+        seeds_by_turn = seeds[turns]
+        job.check()
         first_turn = np.full(len(turns), len(turns))
-        np.minimum.at(first_turn, seeds[turns], np.arange(len(turns)))
+        np.minimum.at(first_turn, seeds_by_turn, np.arange(len(turns)))
+        job.check()
         sizes = np.bincount(seeds, minlength=len(turns))
         used = np.flatnonzero(sizes)
+        job.check()
         used = used[np.argsort(first_turn[used] - (sizes[used] << 32))]
         numbers = np.empty(len(turns), np.int32)
         numbers[used] = np.arange(len(used))
-        self._keep(numbers[seeds], self._training.labels[used])
+        job.check()
+        self._keep(numbers[seeds], self._training.labels[used], job)
 
-    def _keep(self, tags: np.ndarray, seed_labels: np.ndarray) -> None:
+    def _keep(self, tags: np.ndarray, seed_labels: np.ndarray, job: Job) -> None:
         self._tags, labels, class_count = tags, self._training.labels, len(self._training.classes)
         sizes = np.bincount(tags)
+        job.check()
         pairs, counts = np.unique(tags.astype(np.int64) * class_count + labels, return_counts=True)
+        job.check()
         shares = counts / sizes[pairs // class_count]
         entropy = np.bincount(pairs // class_count, -shares * np.log2(shares))
+        job.check()
         self._sub_classes = Clusters(seed_labels, sizes, np.bincount(tags, labels == seed_labels[tags]), entropy)
 
     def _winners(self, queries: np.ndarray, job: Job) -> np.ndarray:
@@ -86,7 +96,7 @@ class LabelBased(RadiusClassifier):
         if not np.bincount(tags, minlength=len(seed_labels)).all():
             raise Damaged("tags")
         super().restore(state, levels, classes, training_rows)
-        self._keep(tags, seed_labels)
+        self._keep(tags, seed_labels, Job())
 
 
 def _mix(counts: np.ndarray, classes: tuple[str, ...]) -> str:

@@ -46,10 +46,25 @@ def count_within(walker: Walker, order: np.ndarray, sizes: np.ndarray) -> None:
 
 
 @kernel
-def list_within(walker: Walker, order: np.ndarray, query: int, rows: np.ndarray) -> int:
-    """The distinct rows in the ball of order[query], and how many they are."""
-    find_within(walker, order, query, 1, False)
-    return _found_rows(walker, 0, rows)
+def list_within(walker: Walker, order: np.ndarray, seeds: np.ndarray, rows: np.ndarray, sizes: np.ndarray) -> int:
+    """List each ball's distinct rows one after another; given `seeds`, only those that have none.
+
+    Half of `rows` must hold any ball. It stops when that much is used, and returns how many queries are done.
+    """
+    used = 0
+    for first in range(0, len(order), len(walker.finds)):
+        count = min(len(walker.finds), len(order) - first)
+        find_within(walker, order, first, count, False)
+        for lane in range(count):
+            start = used
+            for at in range(start, start + _found_rows(walker, lane, rows[start:])):
+                row = peek(rows, at)
+                poke(rows, used, row)
+                used += not len(seeds) or peek(seeds, row) == UNTAGGED
+            sizes[first + lane] = used - start
+            if 2 * used > len(rows):
+                return first + lane + 1
+    return len(order)
 
 
 @kernel
@@ -109,22 +124,11 @@ def vote_within(walker: Walker, order: np.ndarray, poll: Poll, tally: np.ndarray
 
 
 @kernel
-def grow_clusters(walker: Walker, order: np.ndarray, seeds: np.ndarray, found: np.ndarray) -> None:
-    """In turn, each query that has no seed becomes the seed of every row in its ball that has none. Clobbers `order`.
-
-    The balls of a block of queries are found together, and then handed out one after another.
-    """
-    picks, read = walker.queries.picks, 0
-    while read < len(order):
-        count = 0
-        while read < len(order) and count < len(walker.finds):
-            order[count] = order[read]
-            count += seeds[picks[order[read]]] == UNTAGGED
-            read += 1
-        if count:
-            find_within(walker, order, 0, count, False)
-        for lane in range(count):
-            seed = picks[order[lane]]
-            if seeds[seed] == UNTAGGED:
-                for row in found[: _found_rows(walker, lane, found)]:
-                    seeds[row] = seed if seeds[row] == UNTAGGED else seeds[row]
+def grow_clusters(
+    picks: np.ndarray, starts: np.ndarray, sizes: np.ndarray, rows: np.ndarray, seeds: np.ndarray
+) -> None:
+    """In turn, each pick that has no seed becomes the seed of every row in its list that has none."""
+    for turn, seed in enumerate(picks):
+        if seeds[seed] == UNTAGGED:
+            for row in rows[starts[turn] : starts[turn] + sizes[turn]]:
+                seeds[row] = seed if seeds[row] == UNTAGGED else seeds[row]

@@ -26,8 +26,9 @@ from surecut.search.duplicates import merge_duplicates
 from surecut.search.kns1 import list_by_kns1
 from surecut.search.tree import build_tree
 
-MOST_BLOCK_WORK = 1_000_000_000  # multiply-adds, were nothing pruned, so that Cancel is seen soon
+MOST_BLOCK_WORK = 3_000_000_000  # multiply-adds, were nothing pruned, so that Cancel is seen soon
 FEWEST_LANES = 8
+FIRST_TURNS, MOST_TURNS, MOST_LISTED = 16, 200_000, 2_000_000
 
 
 class RadiusIndex:
@@ -76,7 +77,9 @@ class RadiusIndex:
         poll = Poll(frozen(tags, np.int32), tag_sizes, np.empty(count, np.int32), sizes, votes, np.empty(count))
 
         def step(walker: Walker, part: np.ndarray) -> None:
-            vote_within(walker, part, poll, np.zeros(len(tag_sizes), np.int64), self._room_for_rows())
+            vote_within(
+                walker, part, poll, np.zeros(len(tag_sizes), np.int64), np.empty(len(self._tree.order), np.int32)
+            )
 
         self._share(*self._place(rows, job), np.full(count, bound), job, step)
         return poll
@@ -97,26 +100,49 @@ class RadiusIndex:
 
     def members(self, rows: np.ndarray, bounds: np.ndarray, job: Job) -> Iterator[np.ndarray]:
         """All the training rows in each ball."""
-        walker, found = self._walker(self._place(rows, job)[0], bounds), self._room_for_rows()
-        order, (by_original, starts) = np.arange(len(rows), dtype=np.int32), self._copies
-        for query in range(len(rows)):
-            job.check()
-            distinct = found[: list_within(walker, order, query, found)]
+        queries, (by_original, starts) = self._place(rows, job)[0], self._copies
+        for query in np.arange(len(rows), dtype=np.int32):
+            distinct = self._list(queries, np.array([query]), bounds, np.empty(0, np.int32), job)[2]
             yield by_original[_ranges(starts[distinct], self.merged.counts[distinct])[0]]
 
     def seeds(self, turns: np.ndarray, bound: float, job: Job) -> np.ndarray:
-        """Every row's seed. Taking `turns`, a row without one is the seed of all in its ball that have none."""
-        seeds, found = np.full(len(self.rows), UNTAGGED, np.int32), self._room_for_rows()
-        turns, batch = self.merged.originals[turns], max(self._lanes, MOST_BLOCK_WORK // self._tree.arrays.points.size)
-        for start in range(0, len(turns), batch):
+        """Every row's seed. Taking `turns`, a row without one is the seed of all in its ball that have none.
+
+        The balls of a batch of turns are found together. Batches grow until their balls begin to overlap.
+        """
+        seeds, start, batch = np.full(len(self.rows), UNTAGGED, np.int32), 0, FIRST_TURNS
+        while start < len(turns):
             job.check()
-            picks = turns[start : start + batch]
-            picks = picks[seeds[picks] == UNTAGGED]
+            picks = self.merged.originals[turns[start : start + batch]]
+            picks, start, listed = picks[seeds[picks] == UNTAGGED], start + batch, 0
             if len(picks):
-                walker = self._walker(self._tree.place(self.rows, picks, job)[0], np.full(len(picks), bound))
-                grow_clusters(walker, np.arange(len(picks), dtype=np.int32), seeds, found)
-                self._record(int(walker.block.work[0]))
+                queries, order = self._tree.place(self.rows, picks, job)
+                starts, sizes, rows = self._list(queries, order, np.full(len(picks), bound), seeds, job)
+                grow_clusters(picks, starts, sizes, rows, seeds)
+                listed = len(rows)
+            if listed < min(len(turns) // 4, MOST_LISTED):
+                batch = min(4 * batch if listed < len(turns) // 32 else 2 * batch, MOST_TURNS)
         return seeds[self.merged.originals]
+
+    def _list(
+        self, queries: Queries, order: np.ndarray, bounds: np.ndarray, seeds: np.ndarray, job: Job
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where each query's list starts, its size, and all the lists. See `list_within`."""
+        parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+
+        def step(walker: Walker, part: np.ndarray) -> None:
+            room = np.empty(2 * len(self._tree.order), np.int32)
+            while len(part):
+                sizes = np.empty(len(part), np.int64)
+                done = list_within(walker, part, seeds, room, sizes)
+                parts.append((part[:done], sizes[:done], room[: sizes[:done].sum()].copy()))
+                part = part[done:]
+
+        self._share(queries, order, bounds, job, step)
+        asked, lengths, rows = map(np.concatenate, zip(*parts, strict=True))
+        starts, sizes = np.empty((2, len(bounds)), np.int64)
+        starts[asked], sizes[asked] = np.cumsum(lengths) - lengths, lengths
+        return starts, sizes, rows
 
     @cached_property
     def _tree_labels(self) -> tuple[np.ndarray, np.ndarray]:
@@ -132,9 +158,6 @@ class RadiusIndex:
 
     def _place(self, rows: np.ndarray, job: Job) -> tuple[Queries, np.ndarray]:
         return self._tree.place(frozen(rows), np.arange(len(rows), dtype=np.int32), job)
-
-    def _room_for_rows(self) -> np.ndarray:
-        return np.empty(len(self._tree.order), np.int32)
 
     def _record(self, distances: int) -> None:
         with self._lock:

@@ -58,6 +58,7 @@ class SortedLine:
         return heads, self._rows[:, self._ranking[0]][heads]
 
     def locate(self, queries: np.ndarray, job: Job) -> np.ndarray:
+        job.check()
         places, heads = np.empty(len(queries), np.int32), self._heads
 
         def work(start: int, stop: int) -> None:
