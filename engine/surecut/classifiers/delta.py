@@ -64,12 +64,13 @@ class DeltaSupervised(TreeClassifier):
         super()._build(job)
         self._deltas, self._sizes = np.full(len(self._training), np.nan), np.zeros(len(self._training), np.int64)
 
-    def _measure(self, rows: np.ndarray, job: Job) -> None:
-        picks = np.sort(rows[np.isnan(self._deltas[rows])])
-        if len(picks := picks[np.diff(picks, prepend=-1) > 0]):
-            deltas, self._sizes[picks] = self._index.deltas(picks, job)
-            self._deltas[picks] = deltas
+    def _measure(self, rows: np.ndarray, squared: np.ndarray, job: Job) -> None:
+        """The deltas of these rows, and the clusters of those whose query lies within the delta."""
+        if len(picks := _distinct(rows[np.isnan(self._deltas[rows])])):
+            self._deltas[picks] = self._index.deltas(picks, job)
             self._naive += len(picks) * len(self._training)
+        if len(picks := _distinct(rows[(squared < self._deltas[rows]) & (self._sizes[rows] == 0)])):
+            self._sizes[picks] = self._index.sizes(picks, np.nextafter(self._deltas[picks], 0), job)
 
     def _anchors(self, queries: np.ndarray, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each query's nearest row, its distance, and whether all rows as near agree on the label.
@@ -77,7 +78,7 @@ class DeltaSupervised(TreeClassifier):
         Of equally near rows, that with the largest delta is taken, then the largest cluster, then the last by value.
         """
         owners, rows, squared = self._index.nearest(queries, job)
-        self._measure(rows, job)
+        self._measure(rows, squared, job)
         if len(rows) == len(queries):
             return rows, squared, np.ones(len(rows), bool)
         firsts, labels = np.flatnonzero(np.diff(owners, prepend=-1)), self._training.labels[rows]
@@ -110,6 +111,12 @@ class DeltaSupervised(TreeClassifier):
                 yield members, f"Here {reach}. The cluster is every row nearer to it than that."
             else:
                 yield members, f"Rejected: {reach if agreed[i] else 'the nearest training rows have different labels'}."
+
+
+def _distinct(rows: np.ndarray) -> np.ndarray:
+    """As np.unique, which hashes, and takes several times as long."""
+    rows = np.sort(rows)
+    return rows[np.diff(rows, prepend=-1) > 0]
 
 
 class RadiusClassifier(TreeClassifier):

@@ -50,7 +50,8 @@ def _try_grid(
     index: RadiusIndex, trials: np.ndarray, step: float, staged: bool, job: Job
 ) -> tuple[np.ndarray, np.ndarray]:
     """The sizes and the growth at each step. In stages, it stops once all the growth that is left could not win."""
-    last_log = np.log(index.sizes(trials, float(np.square(step * STEPS)), job)).mean() if staged else np.inf
+    last_bounds = np.full(len(trials), np.square(step * STEPS))
+    last_log = np.log(index.sizes(trials, last_bounds, job)).mean() if staged else np.inf
     for steps in STAGES if staged else (STEPS,):
         sizes = index.sizes_by_step(trials, step, steps, job)
         logs = np.log(sizes).mean(axis=0)

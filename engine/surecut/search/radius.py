@@ -59,17 +59,12 @@ class RadiusIndex:
         kept = np.flatnonzero(squared == np.minimum.reduceat(squared, firsts)[owners])
         return owners[kept], found.rows[places[kept]], squared[kept]
 
-    def deltas(self, picks: np.ndarray, job: Job) -> tuple[np.ndarray, np.ndarray]:
-        """Each picked row's squared distance to the nearest row of another class, and the rows strictly nearer."""
+    def deltas(self, picks: np.ndarray, job: Job) -> np.ndarray:
+        """Each picked row's squared distance to the nearest row of another class."""
         queries, order = self._tree.place(self.rows, picks, job)
-        deltas, sizes, labels = np.full(len(picks), np.inf), np.zeros(len(picks), np.int64), self.labels[picks]
-        known = self._tree_labels
+        deltas, labels, known = np.full(len(picks), np.inf), self.labels[picks], self._tree_labels
         self._share(queries, order, deltas, job, lambda walker, part: nearest_other_class(walker, part, labels, *known))
-        order = order[deltas[order] > 0]
-        self._share(
-            queries, order, np.nextafter(deltas, 0), job, lambda walker, part: count_within(walker, part, sizes)
-        )
-        return deltas, sizes
+        return deltas
 
     def vote(self, rows: np.ndarray, bound: float, tags: np.ndarray, tag_sizes: np.ndarray, job: Job) -> Poll:
         count = len(rows)
@@ -84,9 +79,9 @@ class RadiusIndex:
         self._share(*self._place(rows, job), np.full(count, bound), job, step)
         return poll
 
-    def sizes(self, picks: np.ndarray, bound: float, job: Job) -> np.ndarray:
-        """For each picked row, the rows within the bound."""
-        sizes, bounds = np.zeros(len(picks), np.int64), np.full(len(picks), bound)
+    def sizes(self, picks: np.ndarray, bounds: np.ndarray, job: Job) -> np.ndarray:
+        """For each picked row, the rows within its bound."""
+        sizes = np.zeros(len(picks), np.int64)
         queries, order = self._tree.place(self.rows, picks, job)
         self._share(queries, order, bounds, job, lambda walker, part: count_within(walker, part, sizes))
         return sizes
