@@ -47,7 +47,8 @@ class ClusterClassifier(Classifier):
         """For each row, the training rows of its cluster and a note."""
 
     @abstractmethod
-    def _classes_present(self) -> int: ...
+    def _learned_from(self) -> tuple[int, int]:
+        """How many training rows there are, and how many classes among them."""
 
     def _fit_encoder(self, job: Job, ends: Ends | None = None) -> None:
         training = self._training
@@ -56,8 +57,9 @@ class ClusterClassifier(Classifier):
     def _predictions(self, clusters: Clusters, work: Work | None = None) -> Predictions:
         """Information, n (log2 C - H), is put on a log scale whose 1 is all the training rows in one pure cluster."""
         sizes = np.where(clusters.labels == REJECTED, 0.0, clusters.sizes)
-        bits = math.log2(max(2, self._classes_present()))
-        information = np.log1p(sizes * np.maximum(bits - clusters.entropy, 0)) / math.log1p(len(self._training) * bits)
+        rows, classes = self._learned_from()
+        bits = math.log2(max(2, classes))
+        information = np.log1p(sizes * np.maximum(bits - clusters.entropy, 0)) / math.log1p(rows * bits)
         confidences = {
             "size": sizes,
             # Rounded, so that clusters with the same counts in another order survive or fall together.

@@ -34,8 +34,8 @@ class TreeClassifier(ClusterClassifier):
         self._index = RadiusIndex(self._encoder.transform(self._training.features, job), self._training.labels, job)
         self._naive = 0  # distances that comparing all pairs would have taken, and that no answer has reported yet
 
-    def _classes_present(self) -> int:
-        return int(np.count_nonzero(self._index.class_sizes))
+    def _learned_from(self) -> tuple[int, int]:
+        return len(self._training), int(np.count_nonzero(self._index.class_sizes))
 
     def _answer(self, features: Features, job: Job) -> Predictions:
         queries = self._encoder.transform(features, job)

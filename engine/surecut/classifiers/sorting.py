@@ -88,8 +88,8 @@ class _SortClassifier(ClusterClassifier):
         rows = unscaled(self._encoder).transform(training.features, job)
         self._line = SortedLine(rows, sort_rows(rows, self._ranking, job), training.labels, len(training.classes), job)
 
-    def _classes_present(self) -> int:
-        return self._line.classes_present
+    def _learned_from(self) -> tuple[int, int]:
+        return self._line.row_count, self._line.classes_present
 
     def _search(self, features: Features, job: Job) -> tuple[Clusters, Spans]:
         return self._clusters_at(self._line.locate(unscaled(self._encoder).transform(features, job), job), job)
@@ -128,12 +128,16 @@ class _SortClassifier(ClusterClassifier):
         self, table: _SortedTable, data: Training, train: np.ndarray, test: np.ndarray, job: Job
     ) -> Predictions:
         """Test rows are sorted with the rest, but have no label here, and so are no part of the line."""
-        self._training = data.take(train)
-        labels = np.full(len(data), REJECTED, np.int32)
-        labels[train] = self._training.labels
+        if len(train) + len(test) == len(data):
+            labels = data.labels.copy()
+            labels[test] = REJECTED
+        else:
+            labels = np.full(len(data), REJECTED, np.int32)
+            labels[train] = data.labels[train]
         if table.forecast and (ranking := table.forecast[0].ranking(labels != REJECTED)) is not None:
             orders = table.forecast[1]
         else:
+            self._training = data.take(train)
             self._rank(job)
             ranking, orders = self._ranking, table.orders(self._encoder, job)
         self._line = SortedLine(orders.rows, orders.under(ranking, job), labels, len(data.classes), job)

@@ -49,7 +49,7 @@ class SortedLine:
         ends = count + 1
         self._blocks = room._replace(first_member=room.first_member[:ends], first_entry=room.first_entry[:ends])
         self.classes_present = int(np.count_nonzero(scratch[:-1] >= 0))
-        self._block_count, self._row_count = ends - 1, int(room.first_member[ends - 1])
+        self._block_count, self.row_count = ends - 1, int(room.first_member[ends - 1])
 
     @cached_property
     def _heads(self) -> tuple[np.ndarray, np.ndarray]:
@@ -96,8 +96,8 @@ class SortedLine:
 
     def choose_width(self, job: Job) -> int:
         """The end of the step over which the mean entropy of windows around the line's own rows changes most."""
-        widths = max(1, math.isqrt(self._row_count) // WIDTH_STEPS) * np.arange(1, WIDTH_STEPS + 1)
-        positions = evenly_spaced(self._row_count, WIDTH_TRIAL_ROWS).astype(np.int32)
+        widths = max(1, math.isqrt(self.row_count) // WIDTH_STEPS) * np.arange(1, WIDTH_STEPS + 1)
+        positions = evenly_spaced(self.row_count, WIDTH_TRIAL_ROWS).astype(np.int32)
         blocks = np.searchsorted(self._blocks.first_member, positions, side="right") - 1
         places = np.repeat(2 * blocks + 1, WIDTH_STEPS).astype(np.int32)
         entropy = self._windows(places, np.tile(widths, len(blocks)), job).entropy.reshape(-1, WIDTH_STEPS).mean(axis=0)
@@ -107,7 +107,7 @@ class SortedLine:
     def _totals(self) -> Totals:
         shift = max(0, self._class_count.bit_length() - 2)  # so that many classes take no more memory than four
         before = np.zeros(((self._block_count >> shift) + 1, self._class_count), np.int32)
-        totals = Totals(np.zeros(self._row_count, np.int32), before, shift)
+        totals = Totals(np.zeros(self.row_count, np.int32), before, shift)
         run_up_totals(self._blocks, totals)
         return totals
 
