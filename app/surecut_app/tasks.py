@@ -12,7 +12,8 @@ from surecut.errors import Cancelled
 from surecut.jobs import Job
 
 REFRESH_MS = 100  # progress and snapshots reach the window no faster than this; only the newest is shown
-LONGEST_PAUSE_SECONDS = 0.35  # settled curves move little, and drawing them takes the cores from the work
+LONGEST_PAUSE_SECONDS = 0.5  # settled curves move little, and drawing them takes the cores from the work
+QUIET_SECONDS = 1.0
 
 Callback = Callable[[Any], object]
 
@@ -72,7 +73,7 @@ class Task:
         newest, now = self._value, time.monotonic()
         if self._each and newest is not self._shown and now >= self._due and not self.job.cancelled:
             self._first_shown = self._first_shown or now
-            self._shown, self._due = newest, now + min((now - self._first_shown) / 5, LONGEST_PAUSE_SECONDS)
+            self._shown, self._due = newest, now + min((now - self._first_shown) / 2.5, LONGEST_PAUSE_SECONDS)
             self._each(newest)
 
     def _deliver(self) -> None:
@@ -175,7 +176,7 @@ class GarbageCollector(QObject):
     def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
         self._tasks = tasks
-        self._work_ended = False
+        self._last_work: float | None = None  # since the last full pass
         tasks.changed.connect(self._note_work)
         gc.disable()
         self._timer = QTimer(self, interval=250)
@@ -192,12 +193,13 @@ class GarbageCollector(QObject):
         gc.enable()
 
     def _note_work(self) -> None:
-        self._work_ended |= bool(self._tasks.shown())
+        if self._tasks.shown():
+            self._last_work = time.monotonic()
 
     def _collect(self) -> None:
         # A full pass can take longer than a frame, so it waits until nothing is moving on the screen.
-        if self._work_ended and self._tasks.idle:
-            self._work_ended = False
+        if self._last_work and self._tasks.idle and time.monotonic() - self._last_work > QUIET_SECONDS:
+            self._last_work = None
             gc.collect()
         elif gc.get_count()[0] > gc.get_threshold()[0]:
             gc.collect(int(gc.get_count()[1] > gc.get_threshold()[1]))
