@@ -18,9 +18,8 @@ class Distribution:
 
 def distribution(table: Table, name: str) -> Distribution:
     column, content = table.column(name), table.contents.get(name)
-    rows = np.arange(table.row_count)
-    if len(rows) > _ROWS:
-        rows = np.random.default_rng(0).integers(len(rows), size=_ROWS)
+    count = table.row_count
+    rows = np.random.default_rng(0).integers(count, size=_ROWS) if count > _ROWS else np.arange(count)
     if column.type == "text":
         examples = [f"such as {quoted(text)}" for (text,) in table.text(rows[:20], [name]) if text.strip()]
         return Distribution((), "".join(examples[:1]))
