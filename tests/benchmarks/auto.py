@@ -1,6 +1,6 @@
 """Auto beside scikit-learn's default gradient boosting, and how long its runs take.
 
-python -m tests.benchmarks.auto quality [TABLE...]    about five minutes; the figures do not depend on the machine
+python -m tests.benchmarks.auto quality [TABLE...]    about ten minutes of one core; name tables to run fewer
 python -m tests.benchmarks.auto time [CASE...]        about two minutes
 python -m tests.benchmarks.auto cancel                about half a minute
 """
