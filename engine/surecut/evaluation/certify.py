@@ -63,7 +63,9 @@ def plan(planning: Ranked, calibration_rows: int, target: float) -> np.ndarray:
     decided, errors = planning.counts(candidates)
     scale = calibration_rows / planning.rows
     expected = p_values(decided * scale, errors * scale, target)
-    return candidates[np.flatnonzero(expected == expected.min())[-1] :]
+    sequence = candidates[np.flatnonzero(expected == expected.min())[-1] :]
+    # New rows may be less sure than any planning row, so the last candidate lets every answer through.
+    return np.append(sequence, 0.0) if sequence[-1] > 0 else sequence
 
 
 def certify(planning: Ranked, calibration: Ranked, target: float, risk: float = RISK) -> Verdict:

@@ -30,7 +30,7 @@ def test_p_values_are_the_binomial_tail():
 def test_the_fewest_rows_that_can_prove_a_target(target, rows):
     assert certify.error_free_rows_needed(target) == rows
     found = [certify.certify(ranked((1, 100, 0)), ranked((1, n, 0)), target).threshold for n in (rows - 1, rows)]
-    assert found == [math.inf, 1]
+    assert found == [math.inf, 0]
 
 
 def test_the_walk_starts_where_planned_and_ends_at_the_first_failure():
