@@ -108,8 +108,8 @@ def time_growth():
     more = np.where(np.abs(more) > 100, np.round(more * rng.uniform(0.9, 1.1, more.shape)), more)
     splits = one_split(rows, labels)[:3], one_split(more, np.tile(labels, 10))[:3]
     print_header("Method", "30,000 rows, ms", "300,000 rows, ms", "Ratio", "Peak MB, 100 splits", "1,000 splits")
-    for name in SORTS:
-        small, large = (best_seconds(partial(fit_and_predict, name, *split)) for split in splits)
+    times = {name: [best_seconds(partial(fit_and_predict, name, *split)) for split in splits] for name in SORTS}
+    for name, (small, large) in times.items():
         peaks = []
         for repeats in (100, 1000):
             tracemalloc.start()

@@ -87,7 +87,10 @@ def estimate_seconds(rows: Matrix, labels: np.ndarray, options: dict[str, Any], 
         trials.append((len(sample), max(len(fitted.support_), 1), time.perf_counter() - began))
     (small, small_vectors, _), (large, large_vectors, seconds) = trials
     growth = math.log(large_vectors / small_vectors) / math.log(max(large / small, 2))
-    return seconds * (count / large) ** (1 + min(max(growth, 0.5), 1.0))
+    more_vectors = (count / large) ** min(max(growth, 0.5), 1.0)
+    # Unlike a sample's, a large fit's kernel values outgrow LIBSVM's cache, and are worked out again.
+    overflow = 4 * count * large_vectors * more_vectors / (CACHE_MEGABYTES * 2**20)
+    return seconds * count / large * more_vectors * min(max(math.sqrt(overflow), 1.0), 3.0)
 
 
 def in_words(seconds: float) -> str:

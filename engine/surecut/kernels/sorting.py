@@ -149,13 +149,19 @@ def sort_runs(rows: np.ndarray, ranking: np.ndarray, sorter: Sorter, top: int, b
 
 @kernel
 def find_places(
-    rows: np.ndarray, ranking: np.ndarray, heads: np.ndarray, leads: np.ndarray, queries: np.ndarray, places: np.ndarray
+    rows: np.ndarray,
+    ranking: np.ndarray,
+    heads: np.ndarray,
+    leads: np.ndarray,
+    queries: np.ndarray,
+    picks: np.ndarray,
+    places: np.ndarray,
 ) -> None:
     """Binary search among the distinct rows `heads`: 2b is the gap before the b-th, and 2b + 1 that row itself.
 
     `leads` holds their values in the first ranked column, side by side, so that most steps need not fetch a row.
     """
-    for i in range(len(queries)):
+    for i in picks:
         low, high, equal = 0, len(heads), 0
         while low < high:
             middle = (low + high) >> 1

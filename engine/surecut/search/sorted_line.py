@@ -22,7 +22,7 @@ from surecut.kernels.sorting_blocks import (
     run_up_totals,
 )
 from surecut.search.clusters import Clusters
-from surecut.search.sorting import Order, evenly_spaced
+from surecut.search.sorting import Order, evenly_spaced, sort_rows
 
 ROWS_BETWEEN_CHECKS = 500_000
 WIDTH_STEPS = 25
@@ -58,11 +58,12 @@ class SortedLine:
         return heads, self._rows[:, self._ranking[0]][heads]
 
     def locate(self, queries: np.ndarray, job: Job) -> np.ndarray:
-        job.check()
+        """In sorted order, so that each search finds most of its path in the cache."""
         places, heads = np.empty(len(queries), np.int32), self._heads
+        order = sort_rows(queries, self._ranking, job).rows
 
         def work(start: int, stop: int) -> None:
-            find_places(self._rows, self._ranking, *heads, queries[start:stop], places[start:stop])
+            find_places(self._rows, self._ranking, *heads, queries, order[start:stop], places)
 
         for_chunks(work, len(queries), job, least=1024)
         return places
