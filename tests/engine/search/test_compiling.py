@@ -24,6 +24,12 @@ BUILDS = {
     "AVX2": {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2,+popcnt"},
     "generic, with bounds checks": {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_BOUNDSCHECK": "1"},
 }
+OTHER_KERNELS = (
+    "tests/engine/davi/test_sorting.py::test_windows_among_many_classes",
+    "tests/engine/davi/test_delta.py::test_label_based_lists_its_sub_classes",
+    "tests/engine/sparse/test_sparse_search.py::test_small_steps_and_groups_change_nothing",
+    "tests/engine/svm/test_svp1.py::test_float32_margins_stay_within_their_error_bounds",
+)
 
 
 def python(*arguments, **environment):
@@ -72,6 +78,5 @@ print(len(kns1_list.signatures))
 def test_every_method_is_exact_on_other_cpus(build):
     if build == "AVX2" and "+avx2" not in CPU_FEATURES:
         pytest.skip("this CPU cannot run AVX2")
-    assert "passed" in python(
-        "-m", "pytest", "-q", "-p", "no:pytest-qt", "tests/engine/search/test_exact.py", **BUILDS[build]
-    )
+    tests = "tests/engine/search/test_exact.py", *(OTHER_KERNELS if build != "AVX2" else ())
+    assert "passed" in python("-m", "pytest", "-q", "-p", "no:pytest-qt", *tests, **BUILDS[build])
