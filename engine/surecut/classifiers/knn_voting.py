@@ -74,9 +74,9 @@ class NeighbourVoting:
 
     def _by_quota(self, queries: Any, rungs: np.ndarray | None, job: Job) -> Votes:
         """The confidence runs from 1/2 at the line between the two answers to 1 for a unanimous vote."""
-        k, asked = self.k, None if self.method == "kns2" else rungs
-        if asked is not None and not self.positive:
-            asked = k + 1 - asked
+        k, asked = self.k, None
+        if rungs is not None and self.method != "kns2":
+            asked = (rungs if self.positive else k + 1 - rungs).tolist()
         found = self.index.votes(self.measured(queries), k, False, job, rungs=asked)
         votes = found.shares[:, self.positive] * k
         whole = np.floor(votes + _NEARLY_WHOLE)

@@ -25,7 +25,7 @@ def hash_rows(bits: np.ndarray, salts: np.ndarray, hashes: np.ndarray, start: in
             largest = max(largest, value & _MAGNITUDE)
             total += (value ^ (value >> _HALF)) * peek(salts, column)
         hashes[row] = total
-    return largest <= _LARGEST_BITS
+    return bool(largest <= _LARGEST_BITS)
 
 
 @kernel
@@ -53,7 +53,7 @@ def merge_rows(
             continue
         slot = np.int64(mixed >> _HALF) & last
         while True:
-            other = np.int64(peek(table, slot))
+            other = peek(table, slot)
             if other < 0:
                 other = row
                 poke(table, slot, row)

@@ -58,14 +58,14 @@ class Frame(NamedTuple):
 
 
 @inline
-def widened(squared: float, stretch: float, slack: float) -> float:
+def widened(squared: float, stretch: float, slack: float) -> np.float32:
     """Any row that may truly be as near as one measured at `squared` is measured at no more than this."""
     reach = np.sqrt(squared) * stretch + slack
     return reach * reach if reach < TRUSTED else UNBOUNDED
 
 
 @inline
-def narrowed(squared: float, stretch: float, slack: float) -> float:
+def narrowed(squared: float, stretch: float, slack: float) -> np.float32:
     """Any row measured at no more than this is truly nearer than one measured at `squared`."""
     reach = (min(np.sqrt(squared), TRUSTED) - slack) / stretch
     return reach * reach if reach > 0 else np.float32(-1)

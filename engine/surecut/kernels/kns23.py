@@ -84,7 +84,7 @@ def _topples(search: Search, ladder: Ladder, lane: int, rung: int, negatives: in
 
 
 @inline
-def _weight(search: Search, leaf: int, points: int) -> int:
+def _weight(search: Search, leaf: int, points: int) -> np.int64:
     return np.int64(lane_sum(where(points, load_leaf(search.tree.weights, leaf * LEAF), 0)))
 
 

@@ -63,7 +63,7 @@ def add_leaf(piles: Piles, lane: int, tree: Tree, leaf: int, block: Block) -> in
 
 
 @helper
-def near_kth(squares: np.ndarray, weights: np.ndarray, start: int, stop: int, k: int, spare: int) -> float:
+def near_kth(squares: np.ndarray, weights: np.ndarray, start: int, stop: int, k: int, spare: int) -> np.float32:
     """A distance of the pile within which lie from k to k + spare rows, or else the k-th; FAR if there are fewer.
 
     Bisection, with both ends moved onto actual values at each step so that ties end it at once.

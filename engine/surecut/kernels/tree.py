@@ -56,7 +56,7 @@ def first_lanes(count: int) -> int:
 
 
 @helper
-def _partition(keys: np.ndarray, order: np.ndarray, start: int, stop: int, pivot: float) -> int:
+def _partition(keys: np.ndarray, order: np.ndarray, start: int, stop: int, pivot: np.float32) -> int:
     """Move keys below the pivot to the front, without a branch to mispredict, and return where they end."""
     below = start
     for i in range(start, stop):
@@ -70,7 +70,7 @@ def _partition(keys: np.ndarray, order: np.ndarray, start: int, stop: int, pivot
 
 
 @inline
-def _cut_at_rank(keys: np.ndarray, order: np.ndarray, start: int, stop: int, rank: int) -> float:
+def _cut_at_rank(keys: np.ndarray, order: np.ndarray, start: int, stop: int, rank: int) -> np.float32:
     pivot = keys[start]
     while start < rank < stop:
         a, b, c = keys[start], keys[(start + stop) // 2], keys[stop - 1]
@@ -88,7 +88,7 @@ def _cut_at_rank(keys: np.ndarray, order: np.ndarray, start: int, stop: int, ran
 
 
 @inline
-def _widest_axis(points: np.ndarray, order: np.ndarray, start: int, stop: int, axes: int) -> tuple[int, float]:
+def _widest_axis(points: np.ndarray, order: np.ndarray, start: int, stop: int, axes: int) -> tuple[int, np.float32]:
     """The axis of most variance in a sample of the node, and the sample's mean on it."""
     width, best, widest, step = points.shape[1], 0, np.float32(-1), (stop - start) // SAMPLE
     for group in range(0, axes, LANES):

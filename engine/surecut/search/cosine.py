@@ -15,7 +15,7 @@ def unit_rows(rows: Any) -> Any:
     """
     if isinstance(rows, np.ndarray):
         refuse_unusable(rows)
-        squares = np.zeros(len(rows))
+        squares: np.ndarray = np.zeros(len(rows))
         for column in rows.T:
             squares += column * column
         return rows / np.sqrt(np.where(squares, squares, 1))[:, None]

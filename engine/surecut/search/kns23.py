@@ -69,7 +69,8 @@ class ClassTrees:
         self, queries: Queries, order: np.ndarray, ballot: Ballot, rungs: np.ndarray, reached: np.ndarray, job: Job
     ) -> int:
         def step(search: Search, part: np.ndarray) -> None:
-            bounds, counts = np.zeros((2, len(rungs), LEAF), np.float32), np.empty((2, len(rungs), LEAF), np.int64)
-            climb(search, Ladder(rungs, *bounds, *counts, np.empty(LEAF, np.int64)), part, reached)
+            sures, maybes = np.zeros((2, len(rungs), LEAF), np.float32)
+            nearer, doubtful = np.empty((2, len(rungs), LEAF), np.int64)
+            climb(search, Ladder(rungs, sures, maybes, nearer, doubtful, np.empty(LEAF, np.int64)), part, reached)
 
         return search_all(self.tree, queries, order, ballot, pile_capacity(self.tree, ballot.k), job, step)
