@@ -26,7 +26,7 @@ _PACKED = {
 }
 # What spreadsheets and editors write. Left to choose among all code pages, the detector takes € for a Hebrew letter.
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "gb18030", "big5", "cp949"),
 )
 
