@@ -40,10 +40,10 @@ def split_fashion():
 
 
 def best_seconds(job, repeats=5, budget=2.0):
-    """The best of several runs; fewer once they have used up the budget."""
+    """The best of several runs in a row; fewer once they have used up the budget."""
     times = []
+    time.sleep(0.2)  # the last library's threads must stop spinning
     while len(times) < repeats and sum(times) < budget:
-        time.sleep(0.05 if times else 0.2)  # the last library's threads must stop spinning
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

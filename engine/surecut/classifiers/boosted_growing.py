@@ -52,7 +52,7 @@ def try_plan(trial: Trial, plan: Plan, seed: int, job: Job, status: str) -> Trie
     in_background(_lightgbm, job)
     folds = side_by_side(lambda fold: _Fold(trial, fold, plan, seed), trial.folds, job)
     fair = trial.fair_rows()
-    best_loss, best_rounds, best_scores = np.inf, 0, np.empty(0)
+    best_loss, best_rounds, best_scores = np.inf, 0, np.empty((0, 0))
     rounds = 0
     while rounds < plan.rounds:
         job.report(status)

@@ -88,7 +88,8 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _queries(self, X: Any) -> Any:
-        check_is_fitted(self)
+        if not hasattr(self, "_voting"):
+            check_is_fitted(self, "_voting")
         return self._validated(X, reset=False)
 
     def _validated(self, X: Any, *y: Any, reset: bool = True) -> Any:
@@ -100,7 +101,9 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
             return validate_data(
                 self, X, *y, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
             )
-        if reset or hasattr(self, "feature_names_in_") or X.shape[1] != self.n_features_in_:
+        if reset and not hasattr(self, "feature_names_in_"):
+            self.n_features_in_ = X.shape[1]
+        elif reset or hasattr(self, "feature_names_in_") or X.shape[1] != self.n_features_in_:
             validate_data(self, X, reset=reset, skip_check_array=True)
         return (X, *y) if y else X
 
