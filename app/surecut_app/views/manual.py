@@ -28,6 +28,15 @@ FIRST_PAGES = (
     "files.md",
     "models.md",
     "reports.md",
+    "auto.md",
+    "knn.md",
+    "svm.md",
+    "davi.md",
+    "sparse.md",
+    "command-line.md",
+    "python.md",
+    "installing.md",
+    "benchmarks.md",
 )
 PICTURE_WIDTH = 680
 

@@ -7,7 +7,7 @@ import numpy as np
 from surecut.data.notes import listed, quoted
 from surecut.data.table import Table
 
-_ROWS, _BARS = 5000, 16
+_ROWS, _BARS = 50_000, 16
 
 
 @dataclass(frozen=True)
