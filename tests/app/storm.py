@@ -32,6 +32,12 @@ class _Storm:
         self.bad = [folder / "empty.csv", folder / "damaged.surecut", folder / "absent.csv"]
         self.inputs = {path: path.read_bytes() for path in self.tables}
         self.saved = set()
+        user.dialogs.file_to_save = self.file_to_save
+
+    def file_to_save(self, title, stem, kinds):
+        """A dialog that opens late meets the files of a later action. It is cancelled unless the next one suits it."""
+        path = self.user.dialogs.file_to_open(title)
+        return path if path and path.parent == self.out and path.suffix in kinds else None
 
     def choose(self, command, *files):
         self.user.choose(command, *files, wait=False)
