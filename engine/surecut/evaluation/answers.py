@@ -61,10 +61,6 @@ class Tally:
         return int(self.confusion.sum())
 
     @property
-    def wrong_rows(self) -> int:
-        return self.decided_rows - int(self.confusion.trace())
-
-    @property
     def decided(self) -> float:
         return self.decided_rows / max(self.rows, 1)
 
