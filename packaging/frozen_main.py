@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import sys
 
-from surecut.worker import serve_if_asked
+from surecut.runtime.worker import serve_if_asked
 
 
 def keep_libraries_to_ourselves() -> None:

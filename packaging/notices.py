@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dependencies import ROOT, needed_distributions
 
-from surecut.data.samples import SAMPLES
+from surecut.table.samples import SAMPLES
 
 NOTICES = "THIRD-PARTY-NOTICES.txt"
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)

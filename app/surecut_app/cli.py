@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from surecut.errors import Cancelled, SurecutError
+from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.version import __version__
 from surecut_app.commands.terminal import warn
 

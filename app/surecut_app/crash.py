@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
-from surecut.errors import SurecutError
+from surecut.runtime.errors import SurecutError
 from surecut.version import __version__
 from surecut_app.state.preferences import user_folder
 from surecut_app.views.dialogs import Dialogs

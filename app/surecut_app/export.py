@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surecut.atomic import atomic_write, refuse_to_overwrite
-from surecut.errors import SurecutError
-from surecut.jobs import Job
+from surecut.runtime.atomic import atomic_write, refuse_to_overwrite
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
 from surecut_app.system_libraries import require_qt_libraries
 
 if TYPE_CHECKING:
-    from surecut.report.document import Content
+    from surecut.presentation.document import Content
 
 REPORT_SUFFIXES = (".html", ".htm", ".pdf", ".xlsx")
 
@@ -33,9 +33,9 @@ def export_report(path: str | Path, content: "Content", job: Job) -> None:
         case ".pdf":
             from surecut_app.pdf.report import pdf_bytes as render
         case ".xlsx":
-            from surecut.report.workbook import workbook_bytes as render
+            from surecut.presentation.writers.workbook import workbook_bytes as render
         case _:
-            from surecut.report.page import page_bytes as render
+            from surecut.presentation.writers.html import page_bytes as render
     written = render(content, job)
     with atomic_write(path) as stream:
         stream.write(written)

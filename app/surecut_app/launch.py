@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surecut.errors import SurecutError
+from surecut.runtime.errors import SurecutError
 from surecut.version import __version__
 from surecut_app.system_libraries import require_qt_libraries
 

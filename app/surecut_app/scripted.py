@@ -12,7 +12,7 @@ from surecut_app.controller import Controller
 from surecut_app.state.preferences import Preferences
 from surecut_app.theme import colours
 from surecut_app.views.dialogs import Dialogs, Kinds
-from surecut_app.views.score_dialogs import ScoreDialog
+from surecut_app.views.scoring.dialogs import ScoreDialog
 from surecut_app.window import Window
 
 

@@ -73,6 +73,6 @@ def advice(missing: dict[str, str]) -> str:
 def require_qt_libraries(display: bool) -> None:
     """Call before importing Qt. `display` is whether a window will be shown."""
     if missing := missing_libraries(display):
-        from surecut.errors import SurecutError
+        from surecut.runtime.errors import SurecutError
 
         raise SurecutError(advice(missing))

@@ -8,8 +8,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from surecut.errors import Cancelled
-from surecut.jobs import Job
+from surecut.runtime.errors import Cancelled
+from surecut.runtime.jobs import Job
 
 REFRESH_MS = 100  # progress and snapshots reach the window no faster than this; only the newest is shown
 LONGEST_PAUSE_SECONDS = 0.5  # settled curves move little, and drawing them takes the cores from the work

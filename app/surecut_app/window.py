@@ -17,7 +17,7 @@ from surecut_app.views.dialogs import Dialogs
 from surecut_app.views.menus import Menus
 from surecut_app.views.status import Status
 from surecut_app.views.welcome import Welcome
-from surecut_app.views.widgets import having
+from surecut_app.views.widgets.basic import having
 
 if TYPE_CHECKING:
     from surecut_app.controller import Controller

@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import Any
 
-from surecut.errors import SurecutError
+from surecut.runtime.errors import SurecutError
 from surecut.version import __version__
 
 _HOMES = {
-    "KNNClassifier": "surecut.classifiers.knn_estimator",
-    "SVMClassifier": "surecut.classifiers.svm_estimator",
+    "KNNClassifier": "surecut.classifiers.knn.estimator",
+    "SVMClassifier": "surecut.classifiers.svm.estimator",
     "load_model": "surecut.model.saving",
 }
 

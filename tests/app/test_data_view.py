@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QPushButton
 
-from surecut.data.reading import ReadOptions, read_pasted, read_table
+from surecut.table.reading import ReadOptions, read_pasted, read_table
 from surecut_app.cli import main
 from surecut_app.theme import colours
-from surecut_app.views.data_view import DataView
-from surecut_app.views.data_view_tables import BARS, ROLE, TYPE
-from surecut_app.views.import_dialog import ImportDialog
-from tests.engine.data.tables import HEADER, as_text, as_workbook, loans
+from surecut_app.views.data.import_dialog import ImportDialog
+from surecut_app.views.data.tables import BARS, ROLE, TYPE
+from surecut_app.views.data.view import DataView
+from tests.engine.io.tables import HEADER, as_text, as_workbook, loans
 
 TEXT = "id,size,code,<b>kind</b>\n007,1.50,1,a\n008,?,2,b\n009,4,1,A\n,,,\n010,7,2,b\n"
 BOOK = as_workbook(Loans=[HEADER, *loans()], Small=[["x", "y"], [1, "a"], [2, "b"]])

@@ -10,12 +10,12 @@ import pytest
 from PySide6.QtGui import QColor, QPalette
 
 from surecut import SurecutError
-from surecut.errors import Cancelled
-from surecut.jobs import Job
-from surecut.report.content import build_content
+from surecut.presentation.report.content import build_content
+from surecut.runtime.errors import Cancelled
+from surecut.runtime.jobs import Job
 from surecut_app.cli import main
 from surecut_app.export import export_report
-from tests.engine.report.runs import AWKWARD_COLUMNS, AWKWARD_LABELS, awkward_table, run_of
+from tests.engine.presentation.runs import AWKWARD_COLUMNS, AWKWARD_LABELS, awkward_table, run_of
 
 SUFFIXES = (".html", ".pdf", ".xlsx")
 

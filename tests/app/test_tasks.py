@@ -1,7 +1,7 @@
 import threading
 import time
 
-from surecut.errors import SurecutError
+from surecut.runtime.errors import SurecutError
 
 
 def until_cancelled(job):

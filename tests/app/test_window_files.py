@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication, QImage
 
 import surecut
-from surecut.model import recovery
+from surecut.project import recovery
 from tests.app.driving import read_rows, run, write_table
 from tests.shared_data import shared_file
 

@@ -10,9 +10,9 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from surecut.classifiers.catalog import ALGORITHMS
-from surecut.data.reading import read_table
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
+from surecut.table.reading import read_table
 from surecut_app.state import setup
 from tests.app.driving import cells, leftovers, read_rows, run, set_repeats, show_tab, start_endless_run, write_table
 
@@ -95,7 +95,7 @@ def test_a_cancelled_svm_frees_the_cpu_and_leaves_no_trace_in_the_next_run(new_u
 
 def test_the_engines_warning_of_a_long_fit_is_shown(user):
     start_endless_run(user)
-    logging.getLogger("surecut.classifiers.svm").warning("Training will take roughly 12 minutes.")
+    logging.getLogger("surecut.classifiers.svm.classifier").warning("Training will take roughly 12 minutes.")
     user.wait(lambda: "roughly 12 minutes" in user.bench.headline.text())
     user.choose("cancel")
     assert "12 minutes" not in user.bench.headline.text()

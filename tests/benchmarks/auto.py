@@ -66,7 +66,7 @@ def baseline_answers(table, learn, ask, seed):
 
 def one_split(table, target, seed):
     """Both learn from the rows of a real run's final model, and are measured on the rows that it locked away."""
-    from surecut.aurc import aurc
+    from surecut.classifiers.aurc import aurc
     from surecut.evaluation.run import run_to_end
     from surecut.evaluation.spec import RunSpec
 
@@ -78,7 +78,7 @@ def one_split(table, target, seed):
 
 
 def quality(names):
-    from surecut.data.reading import read_table
+    from surecut.table.reading import read_table
 
     tables, ratios, certified = DESIGNED_ON | HELD_OUT, {}, 0
     aurcs, shares = ("Auto's AURC", "Baseline's", "Ratio"), ("Target", "Auto certifies", "Baseline certifies")
@@ -101,7 +101,7 @@ def quality(names):
 
 def made_up_table(rows=500_000, columns=20):
     """No duplicates and no structure for a search tree to use, so a hard case for the neighbours."""
-    from surecut.data.reading import table_from_frame
+    from surecut.table.reading import table_from_frame
 
     random = np.random.default_rng(0)
     x = random.normal(size=(rows, columns))
@@ -115,14 +115,14 @@ TIMED = {"credit_default": 0.9, "kddcup99_10pct": 0.999, "made_up": 0.95}
 
 def time_one(name):
     """From Run on an open table, so the clock includes importing LightGBM and loading the kernels."""
-    from surecut.data.reading import read_table
+    from surecut.table.reading import read_table
 
     table = made_up_table() if name == "made_up" else read_table(table_path(name))
     began, first = time.perf_counter(), None
 
     from surecut.evaluation.run import run
     from surecut.evaluation.spec import RunSpec
-    from surecut.jobs import Job
+    from surecut.runtime.jobs import Job
 
     for snapshot in run(table, RunSpec(target=TIMED[name]), Job()):
         first = first or (snapshot.candidates and time.perf_counter() - began)
@@ -138,10 +138,10 @@ def times(names):
 
 
 def cancel_delay(table, after):
-    from surecut.errors import Cancelled
     from surecut.evaluation.run import run_to_end
     from surecut.evaluation.spec import RunSpec
-    from surecut.jobs import Job
+    from surecut.runtime.errors import Cancelled
+    from surecut.runtime.jobs import Job
 
     job, due = Job(), time.perf_counter() + after
     threading.Timer(after, job.cancel).start()
@@ -152,7 +152,7 @@ def cancel_delay(table, after):
 
 def cancels(_):
     """From when Cancel is due, so a wait for the interpreter's lock counts. The first run imports LightGBM."""
-    from surecut.data.reading import read_table
+    from surecut.table.reading import read_table
 
     print_header("Table", "Cancelled after", "Delay")
     cases = ("credit_default", read_table(table_path("credit_default"))), ("made_up", made_up_table())

@@ -12,12 +12,12 @@ import numpy as np
 
 from surecut.classifiers.base import Training
 from surecut.classifiers.catalog import find_algorithm
-from surecut.data.features import Features
-from surecut.data.reading import read_table
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
-from surecut.jobs import Job
-from surecut.kernels.pool import thread_count
+from surecut.runtime.jobs import Job
+from surecut.runtime.threads import thread_count
+from surecut.table.features import Features
+from surecut.table.reading import read_table
 from tests.benchmarks import davi_baselines as baselines
 from tests.benchmarks.common import best_seconds, print_header, print_row, split_table, table_path
 

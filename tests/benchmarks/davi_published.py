@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 
-from surecut.data.reading import read_table
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
+from surecut.table.reading import read_table
 from tests.benchmarks.common import print_header, print_row, table_path
 
 REPEATS = 300

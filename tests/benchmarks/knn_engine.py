@@ -8,13 +8,13 @@ import numpy as np
 
 from surecut import KNNClassifier
 from surecut.classifiers.catalog import find_algorithm
-from surecut.classifiers.knn_voting import NeighbourVoting
-from surecut.jobs import Job
+from surecut.classifiers.knn.voting import NeighbourVoting
 from surecut.kernels.arrays import frozen
 from surecut.kernels.jit import kernel
-from surecut.kernels.lanes import HAS_AVX512, LANES, LEAF, load, load_leaf, multiply_add, store
-from surecut.kernels.walk import scan_leaf
-from surecut.search.tree import build_tree
+from surecut.kernels.simd.lanes import HAS_AVX512, LANES, LEAF, load, load_leaf, multiply_add, store
+from surecut.kernels.tree.walk import scan_leaf
+from surecut.runtime.jobs import Job
+from surecut.search.tree.build import build_tree
 from tests.benchmarks.common import best_seconds, geometric_mean, print_header, print_row, split_table
 
 SKEWED = {"letter": "A", "mammography": None, "htru2": None, "shuttle": "Fpv.Open", "kddcup99_10pct": "satan."}

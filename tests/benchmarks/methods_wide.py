@@ -14,9 +14,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from surecut.classifiers.base import Training
-from surecut.classifiers.catalog import davi, find_algorithm
-from surecut.data.features import Features
-from surecut.jobs import Job
+from surecut.classifiers.catalog import find_algorithm
+from surecut.classifiers.davi import entry as davi
+from surecut.runtime.jobs import Job
+from surecut.table.features import Features
 from tests.benchmarks.common import best_seconds, print_header, print_row
 
 ALGORITHMS = (*(entry.name for entry in davi.ENTRIES), "svm", "sparse-knn")

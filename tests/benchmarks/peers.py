@@ -9,7 +9,7 @@ from pykdtree.kdtree import KDTree
 from sklearn.neighbors import KNeighborsClassifier
 from sklearnex.neighbors import KNeighborsClassifier as IntelClassifier
 
-from surecut.kernels.pool import thread_count
+from surecut.runtime.threads import thread_count
 from tests.benchmarks.common import best_seconds
 
 logging.getLogger("sklearnex").setLevel(logging.ERROR)

@@ -13,15 +13,15 @@ import pandas as pd
 
 import surecut
 from surecut.classifiers.catalog import ALGORITHMS
-from surecut.data.reading import read_table
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
-from surecut.jobs import Job
 from surecut.model.explain import Explainer
 from surecut.model.model import Model
-from surecut.model.project import Project, SavedRun, load_project, save_project
 from surecut.model.scoring import score_file
+from surecut.project.project import Project, SavedRun, load_project, save_project
+from surecut.runtime.jobs import Job
+from surecut.table.reading import read_table
 from tests.benchmarks.common import best_seconds, print_header, print_row, table_path
 
 # What `surecut evaluate --algorithm knn` does, as an analyst would write it.

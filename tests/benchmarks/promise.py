@@ -3,7 +3,7 @@
 import sys
 
 from tests.benchmarks.common import print_header, print_row
-from tests.engine.evaluation.sources import SOURCES, simulate, simulate_whole_runs
+from tests.engine.promise.sources import SOURCES, simulate, simulate_whole_runs
 
 
 def show(name, outcome):

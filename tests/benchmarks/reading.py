@@ -21,9 +21,9 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet
 
-from surecut.data.reading import read_table
-from surecut.data.samples import SAMPLES
-from surecut.errors import SurecutError
+from surecut.runtime.errors import SurecutError
+from surecut.table.reading import read_table
+from surecut.table.samples import SAMPLES
 from tests.benchmarks import reading_files as files
 from tests.benchmarks.common import best_seconds, print_header, print_row, table_path
 

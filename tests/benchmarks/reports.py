@@ -4,13 +4,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from surecut.data.options import ReadOptions
-from surecut.data.reading import read_table
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
-from surecut.jobs import Job
-from surecut.report.content import build_content
-from surecut.report.exports import write_curves, write_predictions
+from surecut.io.options import ReadOptions
+from surecut.presentation.exports import write_curves, write_predictions
+from surecut.presentation.report.content import build_content
+from surecut.runtime.jobs import Job
+from surecut.table.reading import read_table
 from surecut_app.export import export_report
 from tests.benchmarks.common import best_seconds, print_header, print_row, table_path
 

@@ -12,7 +12,7 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.neighbors import KNeighborsClassifier
 
 from surecut import KNNClassifier
-from surecut.kernels.pool import thread_count
+from surecut.runtime.threads import thread_count
 from tests.benchmarks.common import best_seconds, print_header, print_row
 from tests.shared_data import SHARED
 

@@ -19,8 +19,8 @@ import pypdf
 import pytest
 
 from surecut.classifiers.catalog import ALGORITHMS
-from surecut.data.samples import SAMPLES
-from surecut.worker import FLAG
+from surecut.runtime.worker import FLAG
+from surecut.table.samples import SAMPLES
 from tests.install.debian_root import HOME, USER, finish
 from tests.install.display import wait_for_window, xdotool
 from tests.install.tables import make_frame, write_every_format

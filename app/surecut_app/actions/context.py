@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surecut.atomic import refuse_to_overwrite
-from surecut.jobs import Job
-from surecut.model.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from surecut.runtime.atomic import refuse_to_overwrite
+from surecut.runtime.jobs import Job
+from surecut.runtime.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
 from surecut_app.crash import cause_or_raise
 from surecut_app.state.preferences import Preferences
 from surecut_app.state.workspace import Workspace

@@ -7,13 +7,13 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QLabel
 
-from surecut.atomic import atomic_write
-from surecut.jobs import Job
+from surecut.runtime.atomic import atomic_write
+from surecut.runtime.jobs import Job
 from surecut_app.actions.context import Context
 from surecut_app.export import export_report
 from surecut_app.state.runs import Outcome, Run
-from surecut_app.views.curves_panel import CurvesPanel
 from surecut_app.views.dialogs import Kinds
+from surecut_app.views.plots.curves_panel import CurvesPanel
 
 REPORTS = {".html": "Web pages", ".pdf": "PDF documents", ".xlsx": "Excel workbooks"}
 PICTURES = {".png": "PNG pictures", ".svg": "SVG drawings"}
@@ -43,7 +43,7 @@ class Exporting:
         if outcome and (path := self._ask("report", {suffix: REPORTS[suffix]} | REPORTS)):
 
             def work(job: Job) -> None:
-                from surecut.report.content import build_content
+                from surecut.presentation.report.content import build_content
 
                 run, promise = outcome.run, outcome.settled_promise()
                 content = build_content(
@@ -63,7 +63,7 @@ class Exporting:
             self._context.write(path, partial(_write_predictions, path, outcome))
 
     def curves(self) -> None:
-        from surecut.report.exports import write_curves
+        from surecut.presentation.exports import write_curves
 
         if (run := self._workspace.current) and (path := self._ask("curves", CSV)):
             self._context.write(path, partial(write_curves, path, run.result))
@@ -92,7 +92,7 @@ class Exporting:
 
 
 def _write_predictions(path: Path, outcome: Outcome, job: Job) -> None:
-    from surecut.report.exports import write_predictions
+    from surecut.presentation.exports import write_predictions
 
     run, promise = outcome.run, outcome.settled_promise()
     thresholds = promise.thresholds if promise else None

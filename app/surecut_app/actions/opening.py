@@ -7,23 +7,23 @@ from typing import Any
 
 from PySide6.QtGui import QGuiApplication
 
-from surecut.classifiers.svm_libsvm import is_libsvm_model
-from surecut.data.options import ReadOptions
-from surecut.data.reading import read_pasted, read_table
-from surecut.data.samples import SAMPLES
-from surecut.data.table import Table
-from surecut.errors import SurecutError
-from surecut.jobs import Job
-from surecut.model.container import kind_of
-from surecut.model.project import DataProblem, Project, load_project
+from surecut.classifiers.svm.libsvm import is_libsvm_model
+from surecut.io.options import ReadOptions
 from surecut.model.saving import load_model
-from surecut.model.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from surecut.project.project import DataProblem, Project, load_project
+from surecut.runtime.container import kind_of
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from surecut.table.reading import read_pasted, read_table
+from surecut.table.samples import SAMPLES
+from surecut.table.table import Table
 from surecut_app.actions.context import Context
 from surecut_app.actions.projects import Projects
 from surecut_app.actions.scoring import Scoring
 from surecut_app.crash import cause_or_raise
 from surecut_app.tasks import Callback, Task
-from surecut_app.views.import_dialog import ImportDialog
+from surecut_app.views.data.import_dialog import ImportDialog
 
 FIND, USE_CHANGED, DO_WITHOUT = "Find the file…", "Use it, without its runs", "Go on without it"
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from surecut.model.project import save_project
-from surecut.model.suffixes import PROJECT_SUFFIX
+from surecut.project.project import save_project
+from surecut.runtime.suffixes import PROJECT_SUFFIX
 from surecut_app.actions.context import Context
 
 LONG_RUN_SECONDS = 15

@@ -1,6 +1,6 @@
 """Keeps every run's promise in step with the target. Nothing is refitted."""
 
-from surecut.jobs import Job
+from surecut.runtime.jobs import Job
 from surecut_app.actions.context import Context
 from surecut_app.tasks import Task
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
-from surecut.model import recovery
+from surecut.project import recovery
 from surecut_app.actions.context import Context
 from surecut_app.actions.opening import Opening
 from surecut_app.crash import cause_or_raise

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from surecut.classifiers.base import Finding
-from surecut.data.table import Table
-from surecut.errors import Cancelled, SurecutError
 from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
-from surecut.jobs import Job
+from surecut.runtime.errors import Cancelled, SurecutError
+from surecut.runtime.jobs import Job
+from surecut.table.table import Table
 from surecut_app.actions.context import Context
 from surecut_app.crash import cause_or_raise
 from surecut_app.state.events import Event
 from surecut_app.state.runs import Aim, LiveRun, Run
 from surecut_app.tasks import Task
-from surecut_app.views.details import FindingDialog
+from surecut_app.views.results.details import FindingDialog
 
 COMPARED = "Every method is exact, so they differ only in how much work they do. The search method 'auto' picks one."
 

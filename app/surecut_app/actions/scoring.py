@@ -4,18 +4,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from surecut.data.options import ReadOptions
-from surecut.data.reading import preview_table
-from surecut.data.table import Table
-from surecut.errors import SurecutError
-from surecut.jobs import Job
+from surecut.io.options import ReadOptions
 from surecut.model.model import Model
 from surecut.model.scoring import Summary, score_file, unlabelled_rows
-from surecut.model.suffixes import MODEL_SUFFIX
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.suffixes import MODEL_SUFFIX
+from surecut.table.reading import preview_table
+from surecut.table.table import Table
 from surecut_app.actions.context import Context
 from surecut_app.state.runs import Outcome
 from surecut_app.state.workspace import stem_of
-from surecut_app.views.score_dialogs import ScoredDialog, ScoreDialog
+from surecut_app.views.scoring.dialogs import ScoredDialog, ScoreDialog
 
 PREVIEWED_SHEET_ROWS = 20_000  # a workbook cannot be read in part
 

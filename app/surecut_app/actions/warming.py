@@ -4,12 +4,12 @@ from collections.abc import Callable
 from importlib import import_module
 
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM
-from surecut.data.reading import read_table
-from surecut.data.samples import SAMPLES
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
-from surecut.jobs import Job
 from surecut.kernels.jit import COMPILING
+from surecut.runtime.jobs import Job
+from surecut.table.reading import read_table
+from surecut.table.samples import SAMPLES
 from surecut_app.tasks import Task, Tasks
 
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surecut.atomic import check_writable, refuse_to_overwrite
-from surecut.errors import Cancelled, SurecutError
 from surecut.evaluation.spec import RunSpec
-from surecut.jobs import Job
+from surecut.runtime.atomic import check_writable, refuse_to_overwrite
+from surecut.runtime.errors import Cancelled, SurecutError
+from surecut.runtime.jobs import Job
 from surecut_app.commands import read_options, run_options
 from surecut_app.commands.terminal import say, terminal_job, warn
 
 if TYPE_CHECKING:
-    from surecut.data.table import Table
-    from surecut.evaluation.promise import Promise
     from surecut.evaluation.result import RunResult
+    from surecut.promise.promise import Promise
+    from surecut.table.table import Table
 
 OUTPUTS = {
     "save": ("MODEL", "Save the final model, for `surecut score`."),
@@ -79,8 +79,8 @@ def _check_before_the_wait(args: argparse.Namespace, spec: RunSpec) -> None:
 
 
 def _evaluate(args: argparse.Namespace, spec: RunSpec, job: Job) -> tuple["Table", "Table | None", "RunResult"]:
-    from surecut.data.reading import read_table
     from surecut.evaluation.run import run_to_end
+    from surecut.table.reading import read_table
 
     table = read_options.open_table(args.data, args, job)
     test_table = read_table(args.test, read_options.read_options(args), job) if args.test else None
@@ -113,14 +113,14 @@ def _write_outputs(
         model.save(args.save, job)
         said.append(f"Saved the model to {args.save}. {model.privacy_note}".strip())
     if args.report:
-        from surecut.report.content import build_content
+        from surecut.presentation.report.content import build_content
         from surecut_app.export import export_report
 
         content = build_content(table, result, promise, confidence=args.confidence, test_table=test_table)
         export_report(args.report, content, job)
         said.append(f"Wrote the report to {args.report}.")
     if args.predictions:
-        from surecut.report.exports import write_predictions
+        from surecut.presentation.exports import write_predictions
 
         threshold = promise.thresholds if promise else None
         write_predictions(
@@ -128,7 +128,7 @@ def _write_outputs(
         )
         said.append(f"Wrote the predictions to {args.predictions}.")
     if args.curves:
-        from surecut.report.exports import write_curves
+        from surecut.presentation.exports import write_curves
 
         write_curves(args.curves, result, job)
         said.append(f"Wrote the curves to {args.curves}.")

@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from surecut.data.notes import counted
+from surecut.runtime.phrases import counted
 from surecut_app.commands import read_options
 
 _MOST_COLUMNS = 200  # listed, besides those that are not plain features

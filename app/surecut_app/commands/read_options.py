@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surecut.data.options import CLEAN_UPS, DATE_ORDERS, DECIMALS, ROLE_FLAGS, SEPARATORS, ReadOptions
-from surecut.errors import SurecutError
-from surecut.jobs import Job
+from surecut.io.options import CLEAN_UPS, DATE_ORDERS, DECIMALS, ROLE_FLAGS, SEPARATORS, ReadOptions
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
 
 if TYPE_CHECKING:
-    from surecut.data.table import Table
+    from surecut.table.table import Table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
 
 def open_table(path: str | Path, args: argparse.Namespace, job: Job | None = None) -> "Table":
     """The file, read with the options of `add_arguments` and edited by those of `add_column_arguments`."""
-    from surecut.data.reading import read_table
+    from surecut.table.reading import read_table
 
     table = read_table(path, read_options(args), job)
     roles: dict[str, str] = {}

@@ -3,10 +3,10 @@
 import argparse
 from typing import Any
 
+from surecut.classifiers.algorithm import scaling_parameter
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM, find_algorithm
-from surecut.classifiers.catalog.entry import scaling_parameter
-from surecut.errors import SurecutError
 from surecut.evaluation.spec import NUMBERS, PROTOCOLS, RunSpec
+from surecut.runtime.errors import SurecutError
 
 IMPLIED_PROTOCOLS = {"test": "file", "folds": "kfold", "order_by": "ordered"}
 

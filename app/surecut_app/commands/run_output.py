@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surecut.classifiers.base import Finding
-from surecut.data.notes import counted
 from surecut.evaluation.curves import Curve
-from surecut.evaluation.wording import BY_CLASS_HEADER, by_class_rows, percent
+from surecut.presentation.wording import BY_CLASS_HEADER, by_class_rows, percent
+from surecut.runtime.phrases import counted
 from surecut_app.commands.terminal import say, say_table
 
 if TYPE_CHECKING:
-    from surecut.data.table import Table
-    from surecut.evaluation.promise import Promise
     from surecut.evaluation.result import RunResult
+    from surecut.promise.promise import Promise
+    from surecut.table.table import Table
 
 SHOWN_SHARES = (1, 0.9, 0.75, 0.5, 0.25, 0.1)
 MOST_ROWS_SHOWN = 30

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from surecut.atomic import refuse_to_overwrite
+from surecut.runtime.atomic import refuse_to_overwrite
 from surecut_app.commands import read_options
 from surecut_app.commands.terminal import say, terminal_job
 

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM
-from surecut.data.samples import SAMPLES
-from surecut.errors import SurecutError
-from surecut.model.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from surecut.table.samples import SAMPLES
 from surecut_app.commands.terminal import say
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from surecut.jobs import Job
+from surecut.runtime.jobs import Job
 
 REDRAW_SECONDS = 0.1
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")

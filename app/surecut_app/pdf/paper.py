@@ -7,9 +7,9 @@ from functools import cached_property
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QPdfWriter, QTextLayout, QTextOption
 
-from surecut.jobs import Job
-from surecut.report.document import INK, MUTED
-from surecut.report.svg import FONTS
+from surecut.presentation.document import INK, MUTED
+from surecut.presentation.writers.svg import FONTS
+from surecut.runtime.jobs import Job
 
 DOTS_PER_INCH = 720
 LEFT, WIDTH, TOP, BOTTOM, FOOTER = 420, 5110, 380, 7940, 8140

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QFontDatabase, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from surecut.errors import SurecutError
-from surecut.jobs import Job
-from surecut.report import document as doc
-from surecut.report.svg import charts_svg
+from surecut.presentation import document as doc
+from surecut.presentation.writers.svg import charts_svg
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
 from surecut_app.pdf.paper import BOTTOM, DOTS_PER_INCH, MONOSPACE, TOP, WIDTH, Paper, Style, Text, row_height
 from surecut_app.system_libraries import FONT_PACKAGE
 

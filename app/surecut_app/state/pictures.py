@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surecut.evaluation.curves import Curve
-from surecut.evaluation.wording import percent
+from surecut.presentation.wording import percent
 from surecut_app.state.runs import LiveRun, Run, run_name
 from surecut_app.state.workspace import Workspace
 

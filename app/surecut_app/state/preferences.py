@@ -8,8 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
-from surecut.atomic import atomic_path
-from surecut.errors import SurecutError
+from surecut.runtime.atomic import atomic_path
+from surecut.runtime.errors import SurecutError
 from surecut_app.state.events import Event
 
 MOST_RECENT = 8

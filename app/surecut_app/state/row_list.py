@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
-from surecut.evaluation.answers import passes
+from surecut.promise.answers import passes
 from surecut_app.state.runs import Outcome
 
 FILTERS = {

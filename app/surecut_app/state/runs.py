@@ -5,13 +5,13 @@ import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from surecut.data.table import Table
-from surecut.evaluation.answers import Tally
-from surecut.evaluation.promise import Promise
 from surecut.evaluation.result import RunResult, Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.model.explain import Explainer
 from surecut.model.mistakes import Mistake
+from surecut.promise.answers import Tally
+from surecut.promise.promise import Promise
+from surecut.table.table import Table
 
 REMEMBERED_PROMISES = 8
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from surecut.classifiers.algorithm import Parameter
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM
-from surecut.classifiers.catalog.entry import Parameter
-from surecut.data.table import Table
-from surecut.errors import SurecutError
 from surecut.evaluation.spec import NUMBERS, PROTOCOLS, RunSpec
+from surecut.runtime.errors import SurecutError
+from surecut.table.table import Table
 
 AUTOMATIC = "automatic"
 ROW_ORDER = "(row order)"

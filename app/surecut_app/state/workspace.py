@@ -7,11 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from surecut.data.table import Table
 from surecut.evaluation.curves import Curve
 from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
-from surecut.model.project import Project, SavedRun
+from surecut.project.project import Project, SavedRun
+from surecut.table.table import Table
 from surecut_app.state.events import Event
 from surecut_app.state.runs import Aim, LiveRun, Outcome, Run, same_data
 from surecut_app.state.setup import Setup

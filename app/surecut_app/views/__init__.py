@@ -1,1 +1,1 @@
-"""One file a panel."""
+"""The window's panels, by subject."""

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import qVersion
 
-from surecut.data.samples import SAMPLES
+from surecut.table.samples import SAMPLES
 from surecut.version import __version__
 
 PITCH = "Name the accuracy you need. Surecut decides every row that it can, and sends the rest to review."

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from surecut_app.state.preferences import Preferences
-from surecut_app.views.widgets import literal
+from surecut_app.views.widgets.basic import literal
 
 Icon, ButtonRole = QMessageBox.Icon, QMessageBox.ButtonRole
 Kinds = dict[str, str]  # the name of each kind of file, by its suffix

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from surecut_app.theme import colours, faded
-from surecut_app.views.widgets import column, having, row
+from surecut_app.views.widgets.basic import column, having, row
 from surecut_resources import FOLDER
 
 MANUAL = FOLDER / "manual"

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
 
-from surecut.data.samples import SAMPLES
+from surecut.table.samples import SAMPLES
 from surecut_app.theme import THEMES
-from surecut_app.views.widgets import button, literal
+from surecut_app.views.widgets.basic import button, literal
 
 Key = QKeySequence.StandardKey
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from surecut_app.tasks import Task, Tasks
-from surecut_app.views.widgets import ShortLabel, button, having, open_outside, row
+from surecut_app.views.widgets.basic import ShortLabel, button, having, open_outside, row
 
 STEPS = 1000
 

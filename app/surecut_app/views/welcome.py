@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeySequence
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from surecut.data.samples import SAMPLES
+from surecut.table.samples import SAMPLES
 from surecut_app.views.about import PITCH
-from surecut_app.views.widgets import (
+from surecut_app.views.widgets.basic import (
     STRETCH,
     ShortLabel,
     button,

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
 
 from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Tasks
-from surecut_app.views.curves_panel import CurvesPanel
-from surecut_app.views.headline import Headline
 from surecut_app.views.menus import Menus
-from surecut_app.views.result_tabs import ResultTabs
-from surecut_app.views.sidebar import Sidebar
-from surecut_app.views.why import Why
-from surecut_app.views.widgets import column, describe, having, holding, row
+from surecut_app.views.plots.curves_panel import CurvesPanel
+from surecut_app.views.results.headline import Headline
+from surecut_app.views.results.tabs import ResultTabs
+from surecut_app.views.results.why import Why
+from surecut_app.views.setup.sidebar import Sidebar
+from surecut_app.views.widgets.basic import column, describe, having, holding, row
 
 
 class Workbench(QWidget):

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from surecut.data.features import Features
-from surecut.jobs import Job
-from surecut.state import State
+from surecut.runtime.figures import Cell
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import State
+from surecut.table.features import Features
 
 REJECTED = -1
 
@@ -76,7 +77,7 @@ class Finding:
 
     title: str
     header: tuple[str, ...]
-    rows: tuple[tuple[str | int | float, ...], ...]
+    rows: tuple[tuple[Cell, ...], ...]
 
 
 class Classifier(ABC):

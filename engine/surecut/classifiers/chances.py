@@ -7,8 +7,8 @@ import numpy as np
 
 from surecut.classifiers.base import Predictions, Training
 from surecut.classifiers.trial import encoded_cells_a_row
-from surecut.data.features import Features
-from surecut.state import Damaged, State, checked_array
+from surecut.runtime.state import Damaged, State, checked_array
+from surecut.table.features import Features
 
 CONFIDENCE = "chance"
 BLOCK_ROWS, BLOCK_SCORES, BLOCK_CELLS = 1 << 15, 1 << 19, 1 << 22

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from surecut.classifiers.base import Training
-from surecut.data.encoding import MOST_LEVELS
-from surecut.data.features import Features
+from surecut.preprocessing.encoding import MOST_LEVELS
+from surecut.table.features import Features
 
 MOST_ROWS = 40_000
 MOST_CELLS = 8_000_000

@@ -1,1 +1,1 @@
-"""Splits, the run, its curves and the promise."""
+"""Splits, the run, its curves and its result."""

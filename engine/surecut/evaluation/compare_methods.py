@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 
 from surecut.classifiers.base import Finding
-from surecut.classifiers.knn_voting import NeighbourVoting
-from surecut.data.encoding import Encoder
-from surecut.data.table import Table
+from surecut.classifiers.knn.voting import NeighbourVoting
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
-from surecut.evaluation.wording import counted
-from surecut.jobs import Job
 from surecut.kernels.jit import announcing_compiles
+from surecut.preprocessing.encoding import Encoder
+from surecut.presentation.wording import counted
+from surecut.runtime.jobs import Job
 from surecut.search.index import Votes
+from surecut.table.table import Table
 
 HEADER = ("Method", "Distances", "Times fewer than naive", "Milliseconds", "Speed against KNS1", "Same answers")
 METHODS = {"scan": "Scan", "kns1": "KNS1", "kns2": "KNS2", "kns3": "KNS3"}

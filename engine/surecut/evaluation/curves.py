@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from surecut.aurc import aurc_of_steps
+from surecut.classifiers.aurc import aurc_of_steps
 
 Z_95 = 1.959964
 

@@ -7,10 +7,10 @@ which leaves every point exact.
 import numpy as np
 
 from surecut.classifiers.base import REJECTED, Predictions, Work
-from surecut.evaluation.answers import Answers
 from surecut.evaluation.curves import Curve, Peak
 from surecut.evaluation.splits import Units
 from surecut.kernels.tally import count_steps
+from surecut.promise.answers import Answers
 
 KEPT_ANSWERS = 50_000
 EVEN_POINTS, TOP_POINTS = 850, 150  # the extra points follow the surest rows, where accuracy moves most

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Finding, Work
-from surecut.errors import SurecutError
-from surecut.evaluation.answers import Answers, Tally, Thresholds
 from surecut.evaluation.curves import Curve, Peak
-from surecut.evaluation.promise import Calibration, Outlook, Promise, hand_set, make_promise, refusal
-from surecut.evaluation.screen import Screen
 from surecut.evaluation.spec import RunSpec, check_target
-from surecut.evaluation.wording import percent
+from surecut.presentation.wording import percent
+from surecut.promise.answers import Answers, Tally, Thresholds
+from surecut.promise.promise import Calibration, Outlook, Promise, hand_set, make_promise, refusal
+from surecut.promise.screen import Screen
+from surecut.runtime.errors import SurecutError
 
 PEAKS_TITLE = "Peak accuracy, picked with hindsight (not a promise)"
 PEAKS_HEADER = ("Confidence", "Peak accuracy", "Surviving", "Distinct rows", "Threshold")

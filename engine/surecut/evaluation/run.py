@@ -8,22 +8,22 @@ from dataclasses import replace
 import numpy as np
 
 from surecut.classifiers.base import Candidate, Classifier, Predictions, Training
-from surecut.data.notes import counted
-from surecut.data.table import Table
-from surecut.errors import Cancelled, SurecutError
-from surecut.evaluation.answers import Answers
 from surecut.evaluation.curves import Curve
 from surecut.evaluation.pooling import Pool, curve_of
-from surecut.evaluation.promise import Calibration
 from surecut.evaluation.result import FinalModel, RunResult, Snapshot
-from surecut.evaluation.screen import Screen
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.split_tests import Part, SplitTest, each_split_tested, new_classifier
 from surecut.evaluation.splits import Units
 from surecut.evaluation.study import lay_out, rows_of_test_file, unreadable_rows
-from surecut.jobs import Job
 from surecut.kernels.jit import announcing_compiles
+from surecut.promise.answers import Answers
+from surecut.promise.promise import Calibration
+from surecut.promise.screen import Screen
+from surecut.runtime.errors import Cancelled, SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.phrases import counted
 from surecut.search.first_use import FEWEST_FOR_TREE, compiling_ahead
+from surecut.table.table import Table
 
 SNAPSHOT_SECONDS = 0.05  # curves are built no more often than they can be drawn
 # The first few splits answer most rows. Their classifiers are kept, if slow to fit, to explain those rows at once.

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from surecut.classifiers.algorithm import Algorithm, Parameter
 from surecut.classifiers.catalog import DEFAULT_ALGORITHM, find_algorithm
-from surecut.classifiers.catalog.entry import Algorithm, Parameter
-from surecut.errors import SurecutError
+from surecut.runtime.errors import SurecutError
 
 
 @dataclass(frozen=True)

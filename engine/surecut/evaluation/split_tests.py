@@ -12,8 +12,8 @@ import numpy as np
 from surecut.classifiers.base import Candidate, Classifier, Predictions
 from surecut.evaluation.splits import Split
 from surecut.evaluation.study import Study
-from surecut.jobs import Job
-from surecut.kernels.pool import thread_count, work_alone
+from surecut.runtime.jobs import Job
+from surecut.runtime.threads import thread_count, work_alone
 
 QUICK_SECONDS = 0.25  # splits that take less run side by side, as one alone cannot keep every core busy
 SLOW_FIT_SECONDS = 0.05

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from surecut.errors import SurecutError
+from surecut.runtime.errors import SurecutError
 
 Split = tuple[np.ndarray, np.ndarray]  # rising positions of the training rows and of the test rows
 _SPLITS, _CALIBRATION, _REPRESENTATIVES = range(3)  # independent streams of one seed

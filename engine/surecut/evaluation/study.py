@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Training
-from surecut.data.notes import counted
-from surecut.data.table import Table
-from surecut.errors import SurecutError
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.splits import Splits, Units, latest_split, lock_away, random_splits, stratified_folds
-from surecut.evaluation.wording import percent
-from surecut.jobs import Job
+from surecut.presentation.wording import percent
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.phrases import counted
+from surecut.table.table import Table
 
 UNKNOWN_CLASS = "(not in training)"
 CELLS_AT_ONCE = 2_000_000

@@ -21,9 +21,9 @@ import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
 
-from surecut.atomic import atomic_write
-from surecut.errors import SurecutError
-from surecut.kernels.lanes import CPU_FEATURES
+from surecut.kernels.simd.lanes import CPU_FEATURES
+from surecut.runtime.atomic import atomic_write
+from surecut.runtime.errors import SurecutError
 from surecut.version import __version__
 
 _KEPT_SECONDS = 60 * 24 * 3600  # how long another version's folder stays
@@ -34,7 +34,7 @@ def _digest(data: bytes) -> str:
 
 
 def _cache_folder() -> Path:
-    sources = b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py")))
+    sources = b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.rglob("*.py")))
     cpu = numba.config.CPU_NAME or llvm.get_host_cpu_name(), CPU_FEATURES
     build = __version__, sys.version_info[:2], numba.__version__, cpu, numba.config.BOUNDSCHECK
     root = os.environ.get("SURECUT_CACHE") or platformdirs.user_cache_dir("surecut", appauthor=False)

@@ -7,8 +7,8 @@ between 0 and 1, is cut into two parts on fixed grids that are coarse enough for
 import numpy as np
 
 from surecut.kernels.jit import inline, kernel
-from surecut.kernels.lanes import LANES, larger, smaller
-from surecut.kernels.memory import load_first, store_first
+from surecut.kernels.simd.lanes import LANES, larger, smaller
+from surecut.kernels.simd.memory import load_first, store_first
 
 LARGEST = 1e150  # an encoded value whose square, summed over a million columns, is still finite
 KNOTS = 256

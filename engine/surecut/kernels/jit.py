@@ -16,8 +16,8 @@ from numba.core import codegen, compiler, event, registry
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-from surecut.jobs import Job
 from surecut.kernels.cache import KernelCache
+from surecut.runtime.jobs import Job
 
 COMPILING = "Compiling the engine for this computer. This happens only once."
 COMPILING_ELSEWHERE: dict[Any, Future[None]] = {}

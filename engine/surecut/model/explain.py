@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from surecut.atomic import refuse_to_overwrite
 from surecut.classifiers.base import REJECTED, Classifier, Evidence, Training
-from surecut.data.features import Features
-from surecut.data.schema import Schema
-from surecut.data.table import Table
-from surecut.errors import SurecutError
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.study import Study, lay_out, split_model
-from surecut.jobs import Job
-from surecut.model.csv_output import CELLS_AT_ONCE, csv_writer
+from surecut.io.writers.delimited import CELLS_AT_ONCE, csv_writer
 from surecut.model.profile import ColumnProfile, Ranges
 from surecut.model.verdicts import names_beside
+from surecut.runtime.atomic import refuse_to_overwrite
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.table.features import Features
+from surecut.table.schema import Schema
+from surecut.table.table import Table
 
 __all__ = ["ColumnProfile", "Explainer", "Explanation", "Neighbour"]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surecut.data.features import Features
+from surecut.table.features import Features
 
 MODULUS = 2**64
 CELLS_AT_ONCE = 100_000

@@ -2,10 +2,10 @@
 
 from surecut.classifiers.base import Classifier, Settings
 from surecut.classifiers.catalog import ALGORITHMS, find_algorithm
-from surecut.data import limits
-from surecut.data.schema import Schema
-from surecut.errors import SurecutError
-from surecut.state import Damaged, State, checked
+from surecut.io import limits
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.state import Damaged, State, checked
+from surecut.table.schema import Schema
 
 
 def predicted_classes(

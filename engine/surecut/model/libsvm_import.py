@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from surecut.classifiers.catalog import find_algorithm
-from surecut.classifiers.svm import SupportVectorMachine
-from surecut.classifiers.svm_libsvm import read_libsvm
-from surecut.data.encoding import Encoder
-from surecut.data.grid import Grid
-from surecut.data.schema import Schema, SparseFields
-from surecut.jobs import Job
+from surecut.classifiers.svm.classifier import SupportVectorMachine
+from surecut.classifiers.svm.libsvm import read_libsvm
+from surecut.io.grid import Grid
 from surecut.model.model import Model
 from surecut.model.verdicts import Verdicts
-from surecut.search.svm_machine import Machine
+from surecut.preprocessing.encoding import Encoder
+from surecut.runtime.jobs import Job
+from surecut.search.svm.machine import Machine
+from surecut.table.schema import Schema, SparseFields
 
 
 def import_libsvm(path: Path) -> Model:

@@ -9,10 +9,10 @@ import numpy as np
 
 from surecut.classifiers.base import REJECTED, Classifier, Training
 from surecut.classifiers.catalog import find_algorithm
-from surecut.data.table import Table
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.study import lay_out
-from surecut.jobs import Job
+from surecut.runtime.jobs import Job
+from surecut.table.table import Table
 
 NEIGHBOURS = 10
 LEAST_SHARE = 0.8

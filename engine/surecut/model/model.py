@@ -9,31 +9,31 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from surecut.atomic import refuse_to_overwrite
 from surecut.classifiers.base import Classifier
 from surecut.classifiers.catalog import find_algorithm
-from surecut.data.frames import grid_of_frame
-from surecut.data.grid import Grid
-from surecut.data.notes import counted, quoted
-from surecut.data.schema import Schema
-from surecut.data.table import Table
-from surecut.errors import SurecutError
-from surecut.evaluation.answers import passes
-from surecut.evaluation.promise import Promise
 from surecut.evaluation.result import RunResult
-from surecut.evaluation.screen import Oddity, Screen
 from surecut.evaluation.study import UNKNOWN_CLASS
-from surecut.jobs import Job
-from surecut.model.container import kind_of, write_container
+from surecut.io.frames import grid_of_frame
+from surecut.io.grid import Grid
 from surecut.model.fingerprint import fingerprint
 from surecut.model.fitted import classifier_state, predicted_classes, restore_classifier
-from surecut.model.policy import Policy
-from surecut.model.records import record_state
 from surecut.model.row_names import RowNames
-from surecut.model.shift import Baseline
 from surecut.model.summary import PromiseWarning, Summary, Totals
 from surecut.model.verdicts import Verdicts, names_beside, screen_reasons
-from surecut.state import State, checked
+from surecut.promise.answers import passes
+from surecut.promise.policy import Policy
+from surecut.promise.promise import Promise
+from surecut.promise.screen import Oddity, Screen
+from surecut.promise.shift import Baseline
+from surecut.runtime.atomic import refuse_to_overwrite
+from surecut.runtime.container import kind_of, write_container
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.phrases import counted, quoted
+from surecut.runtime.records import record_state
+from surecut.runtime.state import State, checked
+from surecut.table.schema import Schema
+from surecut.table.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd

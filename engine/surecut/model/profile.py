@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surecut.data.features import Features
-from surecut.data.scaling import column_ends
-from surecut.data.schema import Schema
-from surecut.data.table import Table
-from surecut.jobs import Job
+from surecut.preprocessing.scaling import column_ends
+from surecut.runtime.jobs import Job
+from surecut.table.features import Features
+from surecut.table.schema import Schema
+from surecut.table.table import Table
 
 MOST_COLUMNS = 60
 

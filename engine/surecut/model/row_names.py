@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from surecut.classifiers.base import Classifier
-from surecut.data.features import Features
-from surecut.data.table import Table
-from surecut.jobs import Job
-from surecut.model.records import restore_texts, texts_state
-from surecut.state import Damaged, State, checked, checked_array
+from surecut.runtime.jobs import Job
+from surecut.runtime.records import restore_texts, texts_state
+from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.table.features import Features
+from surecut.table.table import Table
 
 ROWS_AT_ONCE = 1024  # a row's evidence may be a cluster of thousands
 

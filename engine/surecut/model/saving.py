@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from surecut.classifiers.svm_libsvm import is_libsvm_model
-from surecut.jobs import Job
-from surecut.model.container import blaming, read_container
+from surecut.classifiers.svm.libsvm import is_libsvm_model
 from surecut.model.model import Model
+from surecut.runtime.container import blaming, read_container
+from surecut.runtime.jobs import Job
 
 
 def load_model(path: str | Path, job: Job | None = None) -> Model:

@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from surecut.atomic import check_writable, refuse_to_overwrite
-from surecut.data.grid import Grid
-from surecut.data.notes import quoted
-from surecut.data.options import ReadOptions
-from surecut.data.reading import read_chunks
-from surecut.data.table import Table
-from surecut.jobs import Job
+from surecut.io.grid import Grid
+from surecut.io.options import ReadOptions
+from surecut.io.writers.outputs import check_output_name, keeps_types, open_output
 from surecut.model.model import Model
-from surecut.model.outputs import check_output_name, keeps_types, open_output
 from surecut.model.summary import Summary
 from surecut.model.verdicts import names_beside
+from surecut.runtime.atomic import check_writable, refuse_to_overwrite
+from surecut.runtime.jobs import Job
+from surecut.runtime.phrases import quoted
+from surecut.table.reading import read_chunks
+from surecut.table.table import Table
 
 __all__ = ["Summary", "score_file", "unlabelled_rows"]
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
-from surecut.data.notes import counted
-from surecut.evaluation.certify import RISK, p_values
-from surecut.evaluation.wording import named, percent, target_percent
 from surecut.model.fingerprint import MODULUS
-from surecut.model.policy import Policy
-from surecut.model.shift import Baseline
 from surecut.model.verdicts import Verdicts
+from surecut.presentation.wording import named, percent, target_percent
+from surecut.promise.certify import RISK, p_values
+from surecut.promise.policy import Policy
+from surecut.promise.shift import Baseline
+from surecut.runtime.phrases import counted
 
 LEARNED = (
     "These are the rows that the model learned from, so their answers and confidences are better than new rows will "

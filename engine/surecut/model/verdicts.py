@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from surecut.classifiers.base import REJECTED
-from surecut.data.features import Features
-from surecut.data.notes import quoted
-from surecut.data.schema import Schema
-from surecut.evaluation.screen import Oddity, Reasons
-from surecut.model.policy import Policy
+from surecut.promise.policy import Policy
+from surecut.promise.screen import Oddity, Reasons
+from surecut.runtime.phrases import quoted
+from surecut.table.features import Features
+from surecut.table.schema import Schema
 
 ADDED_COLUMNS = ("prediction", "confidence", "decision", "reason")
 NEIGHBOURS_COLUMN = "neighbours"

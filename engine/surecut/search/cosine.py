@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from surecut.search.duplicates import refuse_unusable
-from surecut.search.sparse_rows import canonical
+from surecut.search.sparse.rows import canonical
 
 
 def unit_rows(rows: Any) -> Any:

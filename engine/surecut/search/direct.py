@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from surecut.jobs import Job
-from surecut.kernels.direct import list_directly
-from surecut.kernels.memory import SQUARE
-from surecut.kernels.pool import for_chunks
-from surecut.kernels.vote import Ballot
+from surecut.kernels.simd.memory import SQUARE
+from surecut.kernels.tree.direct import list_directly
+from surecut.kernels.tree.vote import Ballot
+from surecut.runtime.jobs import Job
+from surecut.runtime.threads import for_chunks
 from surecut.search.candidates import Candidates
 from surecut.search.duplicates import least_rows, refuse_unusable
 

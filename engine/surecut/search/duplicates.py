@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from surecut.errors import SurecutError
-from surecut.jobs import Job
 from surecut.kernels.arrays import frozen
-from surecut.kernels.duplicates import LARGEST_VALUE, hash_rows, merge_rows
-from surecut.kernels.pool import for_chunks, thread_count
 from surecut.kernels.rows import as_rows
-from surecut.kernels.sparse_duplicates import part_false_twins, take_fingerprints
-from surecut.search.sparse_rows import canonical
+from surecut.kernels.sparse.duplicates import part_false_twins, take_fingerprints
+from surecut.kernels.tree.duplicates import LARGEST_VALUE, hash_rows, merge_rows
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.threads import for_chunks, thread_count
+from surecut.search.sparse.rows import canonical
 
 _ROWS_BETWEEN_CHECKS = 200_000
 _CELLS_FOR_A_THREAD = 200_000

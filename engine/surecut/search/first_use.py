@@ -6,19 +6,19 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from surecut.jobs import Job
 from surecut.kernels.arrays import frozen
 from surecut.kernels.jit import COMPILING_ELSEWHERE, needs_compiling
-from surecut.kernels.kns1 import Lists, kns1_list
-from surecut.kernels.lanes import LEAF
-from surecut.kernels.pool import thread_count
-from surecut.kernels.tree import FIELDS
-from surecut.kernels.vote import Ballot
-from surecut.kernels.walk import Queries
-from surecut.search.frame import choose_frame
-from surecut.search.searching import new_search
-from surecut.search.tree import BallTree, unfilled_tree
-from surecut.worker import in_process
+from surecut.kernels.simd.lanes import LEAF
+from surecut.kernels.tree.build import FIELDS
+from surecut.kernels.tree.kns1 import Lists, kns1_list
+from surecut.kernels.tree.vote import Ballot
+from surecut.kernels.tree.walk import Queries
+from surecut.runtime.jobs import Job
+from surecut.runtime.threads import thread_count
+from surecut.runtime.worker import in_process
+from surecut.search.tree.build import BallTree, unfilled_tree
+from surecut.search.tree.frame import choose_frame
+from surecut.search.tree.searching import new_search
 
 FEWEST_FOR_TREE = 1000  # rows; smaller tables are mostly searched without it
 

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from surecut.errors import SurecutError
-from surecut.jobs import Job
 from surecut.kernels.arrays import frozen
-from surecut.kernels.frame import Frame
-from surecut.kernels.listing import link_copies, list_nearest
-from surecut.kernels.pool import for_chunks
-from surecut.kernels.vote import Ballot, Outcome, vote_candidates
+from surecut.kernels.tree.frame import Frame
+from surecut.kernels.tree.listing import link_copies, list_nearest
+from surecut.kernels.tree.vote import Ballot, Outcome, vote_candidates
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.threads import for_chunks
 from surecut.search.candidates import Candidates
 from surecut.search.direct import list_without_index
 from surecut.search.duplicates import merge_duplicates
-from surecut.search.frame import FEWEST_FOR_PRODUCTS, MOST_FULL_AXES, choose_frame, scanned_axes
-from surecut.search.kns1 import list_by_kns1, vote_by_kns1
-from surecut.search.kns23 import ClassTrees
 from surecut.search.planning import counting_pays_off, index_pays_off, tree_pays_off
-from surecut.search.tree import BallTree, build_tree
+from surecut.search.tree.build import BallTree, build_tree
+from surecut.search.tree.frame import FEWEST_FOR_PRODUCTS, MOST_FULL_AXES, choose_frame, scanned_axes
+from surecut.search.tree.kns1 import list_by_kns1, vote_by_kns1
+from surecut.search.tree.kns23 import ClassTrees
 
 _MOST_LISTED = 4_000_000  # candidates held at once
 _GRADING_NEIGHBOURS = 9  # beyond k
@@ -193,7 +193,7 @@ class NeighbourIndex:
 
     def _candidates(self, queries: Any, k: int, job: Job, plan: str) -> Iterator[tuple[int, Candidates]]:
         if plan == "sparse":
-            from surecut.search.sparse import SparseSearch
+            from surecut.search.sparse.index import SparseSearch
 
             yield from self._once(plan, lambda: SparseSearch(self.rows, job, self.merged.distinct)).batches(
                 queries, k, job

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from surecut.kernels.lanes import LEAF
-from surecut.kernels.vote import Ballot
-from surecut.search.frame import MOST_FULL_AXES, PARTIAL_AXES
+from surecut.kernels.simd.lanes import LEAF
+from surecut.kernels.tree.vote import Ballot
+from surecut.search.tree.frame import MOST_FULL_AXES, PARTIAL_AXES
 
 _TREE_SAVING = 0.6  # of a scan; most tables give more, and noise gives nothing
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from surecut.aurc import aurc
+from surecut.classifiers.aurc import aurc
 from surecut.classifiers.base import REJECTED, Predictions
 from surecut.evaluation import pooling
-from surecut.evaluation.answers import Answers
 from surecut.evaluation.pooling import Pool, curve_of
 from surecut.evaluation.splits import Units
+from surecut.promise.answers import Answers
 
 
 def plain_aurc(confidence, wrong):

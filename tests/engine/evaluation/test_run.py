@@ -8,13 +8,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from surecut.data.reading import table_from_frame
-from surecut.errors import Cancelled, SurecutError
 from surecut.evaluation import pooling
 from surecut.evaluation.run import run
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
-from surecut.jobs import Job
+from surecut.runtime.errors import Cancelled, SurecutError
+from surecut.runtime.jobs import Job
+from surecut.table.reading import table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, accounts_table, finish
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surecut.errors import SurecutError
 from surecut.evaluation.splits import Units, latest_split, lock_away, random_splits, stratified_folds
+from surecut.runtime.errors import SurecutError
 
 group_lists = st.lists(st.integers(-1, 12), min_size=4, max_size=60).filter(lambda groups: len(set(groups)) > 3)
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from surecut.data.reading import read_table, table_from_frame
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
-from surecut.jobs import Job
 from surecut.model.model import Model
-from surecut.model.records import record_state
+from surecut.runtime.jobs import Job
+from surecut.runtime.records import record_state
+from surecut.table.reading import read_table, table_from_frame
 
 
 def accounts(rows=400, seed=0, overlap=1.0):

@@ -2,14 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from surecut.data.reading import table_from_frame
-from surecut.errors import SurecutError
 from surecut.evaluation.study import lay_out
-from surecut.jobs import Job
 from surecut.model import mistakes
 from surecut.model.explain import Explainer
 from surecut.model.mistakes import likely_mistakes
 from surecut.model.profile import MOST_COLUMNS
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.table.reading import table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, read_rows, trained, word_table
 
 

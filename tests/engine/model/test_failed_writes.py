@@ -7,19 +7,19 @@ from contextlib import contextmanager
 
 import pytest
 
-from surecut.errors import SurecutError
-from surecut.jobs import Job
-from surecut.model.container import read_container, write_container
-from surecut.model.project import Project, SavedRun, save_project
 from surecut.model.scoring import score_file
+from surecut.project.project import Project, SavedRun, save_project
+from surecut.runtime.container import read_container, write_container
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
 from tests.engine.model.tables import accounts_table, trained
 
 resource = pytest.importorskip("resource")
 
 KILLED_WHILE_SAVING = """
 import os, signal, sys, numpy
-from surecut.jobs import Job
-from surecut.model.container import write_container
+from surecut.runtime.jobs import Job
+from surecut.runtime.container import write_container
 job = Job(lambda _, done: done > 0.4 and os.kill(os.getpid(), signal.SIGKILL))
 write_container(sys.argv[1], "model", {"rows": numpy.ones(2_000_000)}, job)
 """

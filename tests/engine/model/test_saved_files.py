@@ -11,13 +11,13 @@ import pandas as pd
 import pytest
 
 from surecut import load_model
-from surecut.errors import SurecutError
-from surecut.jobs import Job
-from surecut.model.container import FORMAT, read_container, write_container
 from surecut.model.explain import Explainer
 from surecut.model.model import Model
-from surecut.model.project import load_project
 from surecut.model.scoring import score_file
+from surecut.project.project import load_project
+from surecut.runtime.container import FORMAT, read_container, write_container
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
 from tests.engine.model.formats import FOLDER
 from tests.engine.model.tables import read_rows, word_counts
 from tests.shared_data import shared_file

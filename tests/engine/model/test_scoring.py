@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from surecut.classifiers.base import Predictions
-from surecut.data.reading import table_from_frame
-from surecut.errors import Cancelled, SurecutError
-from surecut.jobs import Job
 from surecut.model.model import Model
 from surecut.model.scoring import score_file, unlabelled_rows
+from surecut.runtime.errors import Cancelled, SurecutError
+from surecut.runtime.jobs import Job
+from surecut.table.reading import table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, read_rows, trained
 
 HEADER = "PAY_0,b,region,code"

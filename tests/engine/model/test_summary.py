@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from surecut.data.reading import table_from_frame
 from surecut.model.model import Model
-from surecut.model.policy import Policy
 from surecut.model.scoring import score_file
 from surecut.model.summary import PromiseWarning, Totals
 from surecut.model.verdicts import Verdicts
+from surecut.promise.policy import Policy
+from surecut.table.reading import table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, trained
 
 

@@ -40,7 +40,7 @@ def test_wide_rows(kind):
 
 
 def test_the_wide_tables_take_the_wide_paths():
-    from surecut.search.frame import choose_frame
+    from surecut.search.tree.frame import choose_frame
 
     picks = np.arange(700, dtype=np.int32)
     assert choose_frame(make_table("low rank", 0, 700, 200, queries=30)[0], picks, bounded=True).partial

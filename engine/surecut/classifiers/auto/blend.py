@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surecut.classifiers.chances import log_chances
-from surecut.jobs import Job
+from surecut.runtime.jobs import Job
 
 PULL = 0.5
 LEAST_CHANCE = 1e-4  # added to each row's chance, so that a few wrong labels cannot steer the weights

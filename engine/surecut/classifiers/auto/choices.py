@@ -13,7 +13,7 @@ from surecut.classifiers.auto.space import Space
 from surecut.classifiers.auto.trees import Trees
 from surecut.classifiers.auto.voter import Recipe, Voter
 from surecut.classifiers.base import Finding, Training
-from surecut.jobs import Job
+from surecut.runtime.jobs import Job
 
 # Saved models hold these names.
 NEIGHBOURS, TREES, RANDOM_TREES, SVM, LINEAR = "neighbours", "trees", "random_trees", "svm", "linear"

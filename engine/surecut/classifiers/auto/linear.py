@@ -9,10 +9,10 @@ from surecut.classifiers.auto.space import TF_IDF, Space
 from surecut.classifiers.auto.voter import Voter
 from surecut.classifiers.base import Training
 from surecut.classifiers.trial import encoded_cells_a_row, sample_of
-from surecut.data.features import Features, Matrix
-from surecut.jobs import Job
-from surecut.search.sparse_rows import canonical
-from surecut.state import State, checked, checked_array
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import State, checked, checked_array
+from surecut.search.sparse.rows import canonical
+from surecut.table.features import Features, Matrix
 
 SPARSE_PENALTY, DENSE_PENALTY = 0.5, 10  # the second grows by one with each column
 STEPS, CLASSES_AT_ONCE = 20, 8

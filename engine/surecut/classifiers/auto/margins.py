@@ -9,9 +9,9 @@ from surecut.classifiers.auto.voter import Voter
 from surecut.classifiers.base import Training
 from surecut.classifiers.catalog import find_algorithm
 from surecut.classifiers.trial import encoded_cells_a_row
-from surecut.data.features import Features
-from surecut.jobs import Job
-from surecut.state import State
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import State
+from surecut.table.features import Features
 
 SETTINGS = {"C": 3, "gamma": "scale", "scaling": "standard"}
 MOST_ROWS, MOST_CLASSES, MOST_PAIR_CELLS = 4_000, 30, 1e9

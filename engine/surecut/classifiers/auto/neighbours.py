@@ -15,14 +15,14 @@ from surecut.classifiers.auto.space import Space
 from surecut.classifiers.auto.voter import Voter
 from surecut.classifiers.base import Evidence, Training
 from surecut.classifiers.trial import encoded_cells_a_row
-from surecut.data.features import Features, Matrix
-from surecut.jobs import Job
 from surecut.kernels.arrays import frozen
-from surecut.kernels.pool import for_chunks
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.runtime.threads import for_chunks
 from surecut.search.duplicates import merge_duplicates
 from surecut.search.index import NeighbourIndex
-from surecut.search.sparse_rows import restore_rows, rows_state
-from surecut.state import Damaged, State, checked, checked_array
+from surecut.search.sparse.rows import restore_rows, rows_state
+from surecut.table.features import Features, Matrix
 
 KS = (1, 3, 7, 15, 31, 63, 127)
 MOST_ROWS, MOST_CELLS, MOST_SPARSE_CELLS = 200_000, 24_000_000, 4_000_000  # past these, a sample of the rows is kept

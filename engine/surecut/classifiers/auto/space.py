@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surecut.data.encoding import Encoder
-from surecut.data.features import Features, Matrix
-from surecut.jobs import Job
+from surecut.preprocessing.encoding import Encoder
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import State, checked, checked_array
 from surecut.search.cosine import unit_rows
-from surecut.state import State, checked, checked_array
+from surecut.table.features import Features, Matrix
 
 # Sparse rows are usually counts of words: damp large counts, favour rare columns, and compare directions.
 TF_IDF = "tf-idf"

@@ -7,12 +7,12 @@ import numpy as np
 
 from surecut.classifiers.auto.voter import LEAST_SIGNAL, Voter
 from surecut.classifiers.base import Training
-from surecut.classifiers.boosted_forest import Forest
-from surecut.classifiers.boosted_growing import grow
-from surecut.classifiers.boosted_plan import Plan
-from surecut.data.features import Features
-from surecut.jobs import Job
-from surecut.state import State
+from surecut.classifiers.boosted.forest import Forest
+from surecut.classifiers.boosted.growing import grow
+from surecut.classifiers.boosted.plan import Plan
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import State
+from surecut.table.features import Features
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from surecut.aurc import aurc
+from surecut.classifiers.aurc import aurc
 from surecut.classifiers.auto.blend import Blend, best_blend
 from surecut.classifiers.auto.choices import (
     BLEND,
@@ -28,13 +28,13 @@ from surecut.classifiers.auto.neighbours import KS, Neighbours
 from surecut.classifiers.auto.space import DENSE_SCALINGS, SPARSE_SCALINGS
 from surecut.classifiers.auto.trees import Trees
 from surecut.classifiers.auto.voter import Recipe
-from surecut.classifiers.background import in_background, side_by_side
 from surecut.classifiers.base import Candidate, Training
-from surecut.classifiers.boosted_growing import try_plan
-from surecut.classifiers.boosted_plan import TRIAL_SECONDS, Plan
+from surecut.classifiers.boosted.growing import try_plan
+from surecut.classifiers.boosted.plan import TRIAL_SECONDS, Plan
 from surecut.classifiers.chances import blocks_of
 from surecut.classifiers.trial import Trial, encoded_cells_a_row
-from surecut.jobs import Job
+from surecut.runtime.background import in_background, side_by_side
+from surecut.runtime.jobs import Job
 
 # Each way of measuring distance answers some rows: as many as this number of multiplications allows.
 PROBE_WORK, FEWEST_PROBE_ROWS, MOST_PROBE_ROWS = 1.5e10, 1_000, 6_000

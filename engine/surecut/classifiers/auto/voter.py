@@ -7,9 +7,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from surecut.classifiers.base import Training
-from surecut.data.features import Features
-from surecut.jobs import Job
-from surecut.state import State
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import State
+from surecut.table.features import Features
 
 LEAST_SIGNAL = -14.0  # a chance of about one in a million: no voter can veto a class outright
 

@@ -1,0 +1,1 @@
+"""The open table, and how it was read."""

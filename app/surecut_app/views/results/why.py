@@ -1,0 +1,146 @@
+"""Why this row: the rows that voted, each model's share, and the column profile."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QFrame, QSplitter
+
+from surecut.model.explain import Explanation
+from surecut.presentation.wording import percent
+from surecut.runtime.phrases import counted, quoted
+from surecut_app.crash import cause_or_raise
+from surecut_app.state.runs import Run
+from surecut_app.state.workspace import Workspace
+from surecut_app.tasks import Task, Tasks
+from surecut_app.theme import colours, faded
+from surecut_app.views.results.profile import Profile
+from surecut_app.views.widgets.basic import ShortLabel, button, column, having, holding, label, resize_font, row
+from surecut_app.views.widgets.tables import Cell, ListView, share_cell
+
+SHOWN_COLUMNS = 60
+
+
+class Why(QFrame):
+    export_asked = Signal(Run, int)
+
+    def __init__(self, workspace: Workspace, tasks: Tasks) -> None:
+        super().__init__()
+        having(self, objectName="card", accessibleName="Why this row", visible=False)
+        self._workspace, self._tasks = workspace, tasks
+        self._asked: tuple[Run, int] | None = None
+        self._task: Task | None = None
+        self.explanation: Explanation | None = None
+        self.title = ShortLabel()
+        resize_font(self.title, 1.15, bold=True)
+        close = button("✕", "Close this panel.", self.dismiss, "link")
+        close.setAccessibleName("Close")
+        self.verdict, self.note = label(wrap=True), label("", "muted", scale=0.92, wrap=True)
+        self.caption = ShortLabel("muted")
+        self.export = button("Export…", "Save all the rows that voted, as CSV.", self._export, "link")
+        self.neighbours, self.profile = ListView("Rows that voted", sortable=False), Profile()
+        self._voted = holding(column(row(self.caption, self.export, grow=self.caption), self.neighbours, spacing=0))
+        tables = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        tables.addWidget(self._voted)
+        tables.addWidget(self.profile)
+        tables.setSizes([1000, 900])
+        top = row(self.title, close, grow=self.title)
+        self.setLayout(column(top, self.verdict, self.note, tables, margin=9, spacing=3, grow=tables))
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 54)
+        workspace.threshold_changed.connect(self._follow)
+
+    def explain(self, table_row: int) -> None:
+        run = self._workspace.current
+        if run and self._asked != (run, table_row):
+            self._asked, self.explanation = (run, table_row), None
+            self._start()
+            if self.isHidden():
+                self._show_words(_title(run.tested_table.ids([table_row])[0]), "Looking…")
+                self.show()
+
+    def dismiss(self) -> None:
+        self._asked = self.explanation = None
+        if self._task:
+            self._task.abandon()
+        self._task = None
+        self.hide()
+
+    def recolour(self) -> None:
+        if self.explanation:
+            self._show(self.explanation)
+
+    def _start(self) -> None:
+        """One at a time, so that holding an arrow key down starts no pile of threads."""
+        if self._task or not (asked := self._asked):
+            return
+
+        def ended(value: Explanation | BaseException) -> None:
+            self._task = None
+            if asked != self._asked:
+                self._start()
+            elif isinstance(value, Explanation):
+                self._show(value)
+            else:
+                self._show_words("This row cannot be explained", cause_or_raise(value))
+
+        run, table_row = asked
+        self._task = self._tasks.start(lambda job: run.explainer.explain(table_row, job), done=ended, failed=ended)
+
+    def _show_words(self, title: str, verdict: str) -> None:
+        self.title.setText(title)
+        self.verdict.setText(verdict)
+        self.note.hide()
+        self._voted.hide()
+        self.profile.show_profile(())
+
+    def _show(self, why: Explanation) -> None:
+        self.explanation = why
+        self.title.setText(_title(why.id))
+        shares = ", ".join(f"{name} {percent(share, 0)}" for name, share in why.voters.items())
+        self.note.setText(" ".join(filter(None, [shares and f"Each model's share of the answer: {shares}.", why.note])))
+        self.note.setVisible(bool(self.note.text()))
+        listed = f", the first {len(why.neighbours)} listed" if why.voter_count > len(why.neighbours) else ""
+        self.caption.setText(f"{counted(why.voter_count, 'training row')} voted{listed}")
+        self._voted.setVisible(bool(why.neighbours))
+        tint, against = faded(colours().accent, 0.14), QColor(colours().warning)
+        own = [Cell(text, 0 if place in (2, 3) else None, fill=tint) for place, text in enumerate(_own_line(why))]
+        rows = [
+            (
+                n.id,
+                Cell(n.label, ink=None if n.label == why.prediction else against),
+                Cell(f"{n.distance:.3g}", n.distance),
+                share_cell(n.weight),
+                *n.values[:SHOWN_COLUMNS],
+            )
+            for n in why.neighbours
+        ]
+        self.neighbours.fill(("Row", "Label", "Distance", "Weight", *why.columns[:SHOWN_COLUMNS]), [own, *rows])
+        for place in (0, 1):  # long names must leave room for the vote
+            self.neighbours.setColumnWidth(place, min(self.neighbours.columnWidth(place), self.width() // 3 - 10))
+        self.profile.show_profile(why.profile)
+        self._follow()
+
+    def _follow(self) -> None:
+        outcome, why = self._workspace.outcome, self.explanation
+        if self._asked and (outcome is None or outcome.run is not self._asked[0]):
+            self.dismiss()
+        elif outcome and why and why.prediction is None:
+            self.verdict.setText(f"It got no answer, so it goes to review. Its true class is {quoted(why.truth)}.")
+        elif outcome and why and why.prediction is not None:
+            confidence = why.confidences[outcome.confidence]
+            needed = outcome.thresholds[outcome.run.result.classes.index(why.prediction)]
+            fate = "is decided automatically" if confidence >= needed else "goes to review"
+            truth = "right" if why.truth == why.prediction else f"wrong: its true class is {quoted(why.truth)}"
+            self.verdict.setText(
+                f"Predicted {quoted(why.prediction)} with confidence {confidence:.4g}, so it {fate}. That is {truth}."
+            )
+
+    def _export(self) -> None:
+        if self._asked:
+            self.export_asked.emit(*self._asked)
+
+
+def _title(row_id: str) -> str:
+    return f"Row {row_id}" if row_id.isdigit() else row_id
+
+
+def _own_line(why: Explanation) -> tuple[str, ...]:
+    return "This row", why.truth, "", "", *why.values[:SHOWN_COLUMNS]

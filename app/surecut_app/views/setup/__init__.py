@@ -1,0 +1,1 @@
+"""What to learn from, how, and to what goal."""

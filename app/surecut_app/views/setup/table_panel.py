@@ -1,0 +1,80 @@
+"""The open table in brief: its size, the column to predict, and the notes that bear on trust."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from surecut.io.notes import Note
+from surecut.runtime.phrases import counted
+from surecut.table.table import Table
+from surecut_app.state.setup import LISTED_COLUMNS, classes_of
+from surecut_app.state.workspace import Workspace
+from surecut_app.views.data.view import DataView
+from surecut_app.views.menus import Menus
+from surecut_app.views.widgets.basic import (
+    ShortLabel,
+    button,
+    column,
+    combo,
+    empty_out,
+    having,
+    label,
+    resize_font,
+    row,
+)
+
+SHOWN_WARNINGS = 2
+
+
+class TablePanel(QWidget):
+    notes_asked = Signal()
+
+    def __init__(self, workspace: Workspace, menus: Menus, data: DataView) -> None:
+        super().__init__()
+        self._workspace, self._menus, self._data = workspace, menus, data
+        self.name, self.size_text = ShortLabel(), ShortLabel("muted")
+        resize_font(self.name, 1.1, bold=True)
+        self.label = combo("Predict", "The column that holds the known answer for each row.")
+        self.label.setPlaceholderText("Choose a column")
+        self.label.textActivated.connect(lambda name: data.edit({"roles": {name: "label"}}))
+        self.notices = column(spacing=5)
+        top = row(self.name, menus.button("open", "link"), grow=self.name)
+        predict = row(label("Predict"), self.label, grow=self.label)
+        self.setLayout(column(top, self.size_text, 4, predict, 4, self.notices, spacing=2))
+        workspace.data_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        table = self._workspace.table
+        empty_out(self.notices)
+        self.label.clear()
+        if table is None:
+            return
+        self.name.setText(table.name)
+        sizes = [counted(table.row_count, "row"), counted(len(table.names), "column")]
+        classes = len(classes_of(table))
+        self.size_text.setText(", ".join([*sizes, *[f"{classes:,} classes"] * (classes > 1)]))
+        self.label.addItems(list(dict.fromkeys([*table.grid.names[-LISTED_COLUMNS:], *filter(None, [table.label])])))
+        self.label.setCurrentIndex(self.label.findText(table.label or ""))
+        self._show_notes(table)
+
+    def _show_notes(self, table: Table) -> None:
+        shown = [note for note in table.notes if note.is_warning][:SHOWN_WARNINGS]
+        for note in shown:
+            self.notices.addWidget(self._notice(note))
+        links = []
+        if others := len(table.notes) - len(shown):
+            title = counted(others, "more note" if shown else "note") + " on the data"
+            links.append(button(title, "What was skipped, merged or left out.", self.notes_asked.emit, "link"))
+        if any(note.kind == "unlabelled" for note in table.notes):
+            links.append(self._menus.button("score_unlabelled", "link"))
+        for link in links:
+            self.notices.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)
+
+    def _notice(self, note: Note) -> QFrame:
+        notice, lines = (
+            having(QFrame(), objectName="notice"),
+            column(label(str(note), scale=0.92, wrap=True), margin=7, spacing=0),
+        )
+        if undo := self._data.undo_of(note):
+            lines.addWidget(button(undo[0], str(note), undo[1], "link"), alignment=Qt.AlignmentFlag.AlignLeft)
+        notice.setLayout(lines)
+        return notice

@@ -1,0 +1,1 @@
+"""Davi's sort-based, delta and label-based classifiers."""

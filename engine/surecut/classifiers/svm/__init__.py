@@ -1,0 +1,1 @@
+"""The RBF support vector machine."""

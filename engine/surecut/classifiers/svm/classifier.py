@@ -1,0 +1,123 @@
+"""The RBF support vector machine of the catalog: trained by scikit-learn, predicted by SVP1."""
+
+import logging
+
+import numpy as np
+
+from surecut.classifiers.base import Classifier, Evidence, Predictions, Training, Work
+from surecut.preprocessing.encoding import Encoder
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.search.cosine import unit_rows
+from surecut.search.svm.machine import Machine
+from surecut.search.svm.svp1 import Predictor, Verdicts
+from surecut.table.features import Features, Matrix
+
+UNTRAINED_MARGIN = -10.0  # of a class that has no training row
+EVIDENCE_ROWS = 15
+CELLS_AT_ONCE = 1 << 22
+
+_log = logging.getLogger(__name__)
+
+
+def confidence_of(margins: np.ndarray) -> np.ndarray:
+    """From each class's margin: 0.5 on a boundary, 0.88 at the SVM's own margin of 1, and rising towards 1."""
+    return 1 / (1 + np.exp(-2 * margins.max(axis=1)))
+
+
+class SupportVectorMachine(Classifier):
+    def fit(self, training: Training, job: Job) -> None:
+        from surecut.classifiers.svm.training import train
+
+        self._encoder = Encoder.fit(training.features, self.settings["scaling"], training.labels, job)
+        rows = self._encode(training.features, job)
+        present, labels = np.unique(training.labels, return_inverse=True)
+        if len(present) == 1:  # a split of a tiny table can do this
+            machine = Machine(rows[:0], np.zeros(2, np.int64), np.empty((1, 0)), np.ones(1), 1.0)
+            present, support = np.append(present, (present + 1) % len(training.classes)), np.arange(0)
+        else:
+            options = {name: self.settings[name] for name in ("C", "gamma")}
+            fitted = train(rows, labels, options, job, _log.warning)
+            machine, support = Machine.from_sklearn(fitted), fitted.support_
+        self.adopt(self._encoder, machine, present, support, training.classes)
+
+    def adopt(
+        self, encoder: Encoder, machine: Machine, present: np.ndarray, support: np.ndarray, classes: tuple[str, ...]
+    ) -> None:
+        """`present` places the machine's classes among `classes`; `support`, its vectors among the training rows."""
+        self._encoder, self._predictor, self._classes = encoder, Predictor(machine), classes
+        self._present, self._support = present.astype(np.int32), support.astype(np.int64)
+
+    def predict(self, features: Features, job: Job) -> Predictions:
+        labels, confidence, distances = np.empty(len(features), np.int32), np.empty(len(features)), 0
+        for part in self._parts(features):
+            verdicts = self._verdicts(features.take(part), job)
+            labels[part], confidence[part] = self._present[verdicts.labels], confidence_of(verdicts.margins)
+            distances += verdicts.distances
+        return Predictions(labels, {"margin": confidence}, Work(distances, len(features) * len(self._support)))
+
+    def class_margins(self, features: Features, job: Job) -> tuple[np.ndarray, Work]:
+        """Rows x classes: each class's weakest margin against another, which is positive only for the label."""
+        margins, distances = np.full((len(features), len(self._classes)), UNTRAINED_MARGIN), 0
+        for part in self._parts(features):
+            verdicts = self._verdicts(features.take(part), job)
+            margins[part, self._present] = verdicts.margins
+            distances += verdicts.distances
+        return margins, Work(distances, len(features) * len(self._support))
+
+    def explain(self, features: Features, job: Job) -> list[Evidence]:
+        """The support vectors that weigh most in the duel that the label came nearest to losing."""
+        machine, rows = self._predictor.machine, self._encode(features, job)
+        vectors, duels, weights = machine.terms()
+        firsts, seconds = np.triu_indices(len(machine.counts), 1)
+        evidence = []
+        for row, label in enumerate(self._predictor.predict(rows, job, method="scan").labels):
+            squared = self._predictor.squared_distances(rows[row : row + 1], job)
+            pulls = weights * np.exp(-machine.gamma * squared)[vectors]
+            margins = np.bincount(duels, pulls, len(firsts)) + machine.offsets
+            duel = np.where(firsts == label, margins, np.where(seconds == label, -margins, np.inf)).argmin()
+            terms = np.flatnonzero((duels == duel) & (pulls != 0))
+            strongest = terms[np.argsort(-np.abs(pulls[terms]), kind="stable")[:EVIDENCE_ROWS]]
+            strongest = strongest[np.argsort(squared[vectors[strongest]], kind="stable")]
+            sizes, shown = np.abs(pulls[strongest]), vectors[strongest]
+            note = "No support vector is near enough to count, so the SVM gives its default answer."
+            if len(shown):
+                winner, rival = (self._classes[self._present[c]] for c in (label, firsts[duel] + seconds[duel] - label))
+                note = (
+                    f"The closest call was {winner} against {rival}. These {len(shown)} support vectors weigh most in "
+                    f"it, and together carry {sizes.sum() / np.abs(pulls[terms]).sum():.1%} of its weight."
+                )
+            evidence.append(Evidence(self._support[shown], np.sqrt(squared[shown]), sizes / sizes.sum(), note=note))
+        return evidence
+
+    def describe(self) -> str:
+        return f"An RBF SVM with gamma {self._predictor.machine.gamma:.3g} and {len(self._support):,} support vectors."
+
+    def state(self) -> State:
+        machine = self._predictor.machine.state()
+        return {
+            "encoder": self._encoder.state(),
+            "machine": machine,
+            "present": self._present,
+            "support": self._support,
+        }
+
+    def restore(self, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> None:
+        encoder = Encoder.restore(checked(state, "encoder", dict), levels)
+        machine = Machine.restore(checked(state, "machine", dict), len(encoder.sources))
+        present = checked_array(state, "present", np.int32, machine.counts.shape, within=(0, len(classes) - 1))
+        if len(np.unique(present)) < len(present):
+            raise Damaged("present")
+        support = checked_array(state, "support", np.int64, machine.vectors.shape[:1], within=(0, training_rows - 1))
+        self.adopt(encoder, machine, present, support, classes)
+
+    def _parts(self, features: Features) -> list[slice]:
+        step = 1 + CELLS_AT_ONCE // (len(self._present) + (32 if features.is_sparse else len(self._encoder.sources)))
+        return [slice(first, first + step) for first in range(0, len(features), step)]
+
+    def _verdicts(self, features: Features, job: Job) -> Verdicts:
+        return self._predictor.predict(self._encode(features, job), job, with_margins=True)
+
+    def _encode(self, features: Features, job: Job) -> Matrix:
+        rows = self._encoder.transform(features, job)
+        return unit_rows(rows) if self.settings["metric"] == "cosine" else rows

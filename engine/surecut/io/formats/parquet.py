@@ -1,0 +1,41 @@
+"""Parquet files, a batch of rows at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
+
+from surecut.io import limits
+from surecut.io.cells import cells_of
+from surecut.io.grid import Grid, Source
+from surecut.io.names import unique_names
+from surecut.io.options import ReadOptions
+from surecut.io.streams import Stream
+
+_CHUNK_CELLS = 1_000_000
+
+
+def open_parquet(stream: Stream, options: ReadOptions) -> Source:
+    file = pyarrow.parquet.ParquetFile(stream.seekable(), pre_buffer=False, buffer_size=2**16)
+    names = unique_names(file.schema_arrow.names)
+    limits.check_count(stream.name, len(names), limits.COLUMNS, "columns")
+    types = {}
+    for name, kind in zip(names, file.schema_arrow.types, strict=True):
+        if pa.types.is_dictionary(kind):
+            types[name] = "category"
+        elif pa.types.is_nested(kind):
+            types[name] = "text"
+    roles = {name: "id" for name in names if name.startswith("__index_level_")}  # pandas' unnamed index
+    return Source(_chunks(stream.name, file, names, options), types=types, roles=roles)
+
+
+def _chunks(name: str, file: Any, names: tuple[str, ...], options: ReadOptions) -> Iterator[Grid]:
+    total, done = file.metadata.num_rows, 0
+    batches = file.iter_batches(max(_CHUNK_CELLS // max(len(names), 1), 1000), use_threads=False)
+    for batch in batches if total else [file.schema_arrow.empty_table()]:
+        lines = np.arange(done + 1, done + len(batch) + 1)
+        done += len(batch)
+        cells, stored = tuple(map(cells_of, batch.columns)), batch.rename_columns(names)
+        yield Grid(name, names, cells, lines, options, fraction=done / max(total, 1), arrow=stored)

@@ -1,0 +1,1 @@
+"""Explicit vectors, and their loads and stores."""

@@ -1,0 +1,1 @@
+"""Lexicographic order, and windows on it."""

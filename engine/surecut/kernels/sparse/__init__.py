@@ -1,0 +1,1 @@
+"""Searches among sparse rows."""

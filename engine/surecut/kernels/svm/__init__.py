@@ -1,0 +1,1 @@
+"""The sums of an RBF support vector machine."""

@@ -1,0 +1,82 @@
+"""All that is needed to repeat a run."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from surecut.evaluation.result import RunResult
+from surecut.presentation.document import Block, Code, Facts, Paragraph
+from surecut.promise.promise import Promise
+from surecut.table.arguments import table_words
+from surecut.table.table import Table
+from surecut.version import __version__
+
+COMMAND_WIDTH = 90
+
+
+def _as_typed(words: list[str]) -> str:
+    """In lines that fit a page, continued so that they can still be pasted into a terminal."""
+    quote, continuation = (subprocess.list2cmdline, " ^\n  ") if os.name == "nt" else (shlex.join, " \\\n  ")
+    starts = [0, *(place for place, word in enumerate(words) if word.startswith("--")), len(words)]
+    first, *options = (quote(words[start:end]) for start, end in pairwise(starts))
+    lines = [first]
+    for option in options:
+        if len(lines[-1]) + len(option) > COMMAND_WIDTH:
+            lines.append(option)
+        else:
+            lines[-1] += f" {option}"
+    return continuation.join(lines)
+
+
+def _file_word(table: Table) -> str:
+    """The bare name, as a report travels and the folders of its writer should not."""
+    name = Path(table.path).name if table.path else "DATA.csv"
+    return f"./{name}" if name.startswith("-") else name
+
+
+def command_words(
+    table: Table, result: RunResult, promise: Promise | None, confidence: str, test_table: Table | None
+) -> list[str]:
+    spec = result.spec
+    if promise and promise.target and result.calibration:
+        spec = replace(spec, target=promise.target, per_class=promise.per_class)
+    words = ["surecut", "evaluate", _file_word(table), *table_words(table), *spec.command_words()]
+    if test_table:
+        words += ["--test", _file_word(test_table)]
+    if confidence != result.default_confidence:
+        words += ["--confidence", confidence]
+    if promise and promise.status == "hand-set":
+        words.append(f"--threshold={promise.thresholds[0]!r}")
+    return words
+
+
+def how_to_repeat(
+    table: Table, result: RunResult, promise: Promise | None, confidence: str, test_table: Table | None
+) -> Iterator[Block]:
+    facts = []
+    for title, source in (("Data", table), ("Test data", test_table)):
+        if source:
+            facts.append((title, f"{source.name}: {source.row_count:,} rows, {len(source.columns):,} columns"))
+            facts.append((f"{title} SHA-256", source.sha256 or "none, as it was not read from a file"))
+    spec = result.spec
+    facts += [
+        ("Label", str(table.label)),
+        ("Algorithm", f"{spec.entry.title} ({spec.algorithm})"),
+        ("Settings", ", ".join(f"{name}={value}" for name, value in spec.settings.items() if value != "") or "none"),
+        ("Confidence", confidence),
+    ]
+    if promise and promise.threshold is not None:
+        pairs = zip(result.classes, promise.thresholds, strict=False)
+        each = ", ".join(f"{name}: {threshold:.6g}" for name, threshold in pairs if np.isfinite(threshold))
+        facts.append(("Threshold", each if promise.per_class else f"{promise.threshold:.6g}"))
+    yield Facts((*facts, ("Seed", str(spec.seed)), ("Version", f"Surecut {__version__}")))
+    where = "In the folder of the data" if table.path else "Once the table is saved as DATA.csv"
+    whole = not result.cancelled and result.splits_done == result.splits_planned
+    yield Paragraph(f"{where}, this command {'gives the same figures' if whole else 'runs it to the end'}:")
+    yield Code(_as_typed(command_words(table, result, promise, confidence, test_table)))

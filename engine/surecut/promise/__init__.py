@@ -1,0 +1,1 @@
+"""The goal, its proof on calibration rows, and the rules that decide a new row."""

@@ -1,1 +1,0 @@
-"""Reports and exported tables, built from a frozen result."""

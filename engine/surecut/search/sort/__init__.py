@@ -1,0 +1,1 @@
+"""Rows along their sorted order."""

@@ -1,0 +1,1 @@
+"""Exact neighbours among sparse rows."""

@@ -1,0 +1,1 @@
+"""Exact predictions of a support vector machine."""

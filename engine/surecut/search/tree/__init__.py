@@ -1,0 +1,1 @@
+"""Building the ball tree, and driving its walks."""

@@ -1,0 +1,1 @@
+"""From cells to meaning: types, roles and the schema."""

@@ -1,0 +1,97 @@
+"""The notes on a table's columns and rows, once their types and roles are settled."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+
+from surecut.io.grid import Grid
+from surecut.io.notes import Note
+from surecut.runtime.phrases import counted, listed, quoted
+from surecut.table.content import Content
+from surecut.table.roles.assign import Column
+from surecut.table.roles.leaks import count_duplicates
+from surecut.table.roles.subjects import subject_codes
+
+_MOST_OF_A_KIND = 10
+
+
+def describe(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Content]) -> Iterator[Note]:
+    used = [column for column in columns if column.role in ("feature", "label")]
+    yield from _subjects(columns, contents)
+    yield from _strays(grid, used, contents)
+    yield from _spellings([contents[column.name] for column in used if column.type == "category"])
+    for label in (column for column in used if column.role == "label" and column.type == "category"):
+        if 0 < label.missing < len(grid):
+            text = f"Set aside {counted(label.missing, 'row')} without a label. The model can score them."
+            yield Note(text, "unlabelled", label.name)
+        yield from _odd_classes(grid, contents[label.name])
+        features = [contents[column.name] for column in used if column.role == "feature"]
+        if features and not grid.sparse:
+            yield from _duplicates(features, contents[label.name].categories.codes)
+
+
+def _subjects(columns: Sequence[Column], contents: Mapping[str, Content]) -> Iterator[Note]:
+    for column in columns:
+        name, content = quoted(column.name), contents[column.name]
+        if column.role == "group":
+            codes = subject_codes(content)
+            sizes = np.bincount(codes[codes >= 0], minlength=1)
+            text = (
+                f"{name} marks {counted(len(sizes), 'subject')} with up to {counted(sizes.max(), 'row')} each. "
+                "The splits are grouped, so that no subject is in both training and test rows."
+            )
+            yield Note(text, "group", column.name, {"role": "ignored"})
+        elif column.role == "id":
+            yield Note(f"{name} is an ID, so it is not a feature.", "id", column.name, {"role": "feature"})
+
+
+def _strays(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Content]) -> Iterator[Note]:
+    affected = [column for column in columns if len(contents[column.name].gaps(column.type)[1])]
+    for column in affected[:_MOST_OF_A_KIND]:
+        content = contents[column.name]
+        rows = content.gaps(column.type)[1]
+        examples = [
+            f"{quoted(text)} on {grid.place(row)}" + (f" (data row {row + 1})" if grid.lines[row] != row + 1 else "")
+            for row, text in zip(rows, content.cells.text(rows[:3]).to_pylist(), strict=False)
+        ]
+        text = f"{quoted(column.name)} holds {column.type}s, so {listed(examples, 3, len(rows))} counted as missing."
+        yield Note(text, "stray", column.name)
+    if rest := [quoted(column.name) for column in affected[_MOST_OF_A_KIND:]]:
+        yield Note(f"Unreadable values also counted as missing in {listed(rest)}.", "stray")
+
+
+def _spellings(contents: Sequence[Content]) -> Iterator[Note]:
+    for content in [content for content in contents if content.categories.merged][:_MOST_OF_A_KIND]:
+        pairs = listed([f"{quoted(spelling)} into {quoted(name)}" for spelling, name in content.categories.merged], 4)
+        yield Note(f"In {quoted(content.name)}, merged {pairs}.", "reading", content.name, {"keep": "spellings"})
+    if marked := [content for content in contents if content.categories.markers]:
+        markers = listed(sorted({quoted(marker) for content in marked for marker in content.categories.markers}))
+        names = listed([quoted(content.name) for content in marked])
+        yield Note(f"Read {markers} as missing in {names}.", undo={"keep": "markers"})
+
+
+def _odd_classes(grid: Grid, label: Content) -> Iterator[Note]:
+    """A class of one row that is nearly the name of a common one is a slip of the keyboard, or a file cut short."""
+    codes, names = label.categories.codes, label.categories.names
+    if len(names) > 100:
+        return
+    sizes, names = np.bincount(codes + 1, minlength=len(names) + 1)[1:], names.to_pylist()
+    common = [name for name, size in zip(names, sizes, strict=True) if size >= 10 and not name[-1].isdigit()]
+    for code in np.flatnonzero(sizes == 1)[:_MOST_OF_A_KIND]:
+        name, row = names[code], int(np.argmax(codes == code))
+        is_cut = row == len(grid) - 1 and any(other.startswith(name) for other in common)
+        if close := get_close_matches(name, common, 1, 0.0 if is_cut else 0.75):
+            cause = "the file may be cut off" if is_cut else f"it may be a slip for {quoted(close[0])}"
+            yield Note(f"The class {quoted(name)} is only on {grid.place(row)}: {cause}.", "stray", label.name)
+
+
+def _duplicates(features: Sequence[Content], labels: np.ndarray) -> Iterator[Note]:
+    repeats, disagreeing = count_duplicates(features, labels)
+    if repeats:
+        share = repeats / np.count_nonzero(labels >= 0)
+        text = f"Found {counted(repeats, 'duplicate row')} ({share:.1%}), with the same features as another row"
+        text += f"; the labels disagree in {counted(disagreeing, 'set')} of them." if disagreeing else "."
+        if share >= 0.05:
+            text += " The accuracy holds for new rows only if they repeat old ones as often."
+        yield Note(text, "duplicates")

@@ -1,0 +1,223 @@
+"""A loaded table. It never changes: an edit gives a new table that shares the cells."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from surecut.io.grid import Grid
+from surecut.io.names import key
+from surecut.io.notes import Note
+from surecut.io.options import ReadOptions
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.phrases import listed, quoted
+from surecut.table.content import TYPES, Content
+from surecut.table.features import Features
+from surecut.table.matrix import build_features
+from surecut.table.remarks import describe
+from surecut.table.roles.assign import ROLES, Column, assign_roles
+from surecut.table.roles.label import class_problem
+from surecut.table.roles.subjects import subject_codes
+from surecut.table.schema import Schema
+
+__all__ = ["ROLES", "TYPES", "Column", "Table"]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    grid: Grid
+    contents: Mapping[str, Content]  # by name; the columns of a sparse block have none
+    path: Path | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)  # as asked for; `grid.options` is as found
+    sheets: tuple[str, ...] = ()
+    pasted: str | None = None  # the text, if the table came from the clipboard
+    sha256: str | None = None  # of the file when it was read
+    declared_roles: Mapping[str, str] = field(default_factory=dict)
+    chosen_roles: Mapping[str, str] = field(default_factory=dict)
+    chosen_types: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.grid.name
+
+    @property
+    def row_count(self) -> int:
+        return len(self.grid)
+
+    def settled(self, job: Job | None = None) -> "Table":
+        """Work out the types, roles and notes now, so that looking at them costs nothing later."""
+        if "_verdict" not in self.__dict__:
+            self.__dict__["_verdict"] = self._judge(job or Job())
+        return self
+
+    @cached_property
+    def _verdict(self) -> tuple[dict[str, Column], tuple[Note, ...]]:
+        return self._judge(Job())
+
+    def _judge(self, job: Job) -> tuple[dict[str, Column], tuple[Note, ...]]:
+        taken = {"label", "group"} & set(self.chosen_roles.values())
+        given = {name: role for name, role in self.declared_roles.items() if role not in taken} | {**self.chosen_roles}
+        dense = {name: role for name, role in given.items() if name in self.contents}
+        columns, notes = assign_roles(
+            list(self.contents.values()), self.chosen_types, dense, bool(self.grid.sparse), job
+        )
+        notes += describe(self.grid, columns, self.contents)
+        notes.sort(key=lambda note: not note.is_warning)
+        return {column.name: column for column in columns}, (*notes, *self.grid.notes)
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self._verdict[1]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return (*(self.grid.sparse.all_names() if self.grid.sparse else ()), *self.grid.names)
+
+    @cached_property
+    def columns(self) -> Sequence[Column]:
+        return _Columns(self) if self.grid.sparse else tuple(self._verdict[0].values())
+
+    def column(self, name: str) -> Column:
+        """The column of this name, whatever its letter case and spacing."""
+        return self._column(self._exact(name))
+
+    def _column(self, name: str) -> Column:
+        return self._verdict[0].get(name) or Column(name, "number", self.chosen_roles.get(name, "feature"), 0)
+
+    def _exact(self, name: str) -> str:
+        if name in self.contents or name in self.names:
+            return name
+        names = self.names[-5000:]
+        if len(same := [other for other in names if key(other) == key(name)]) == 1:
+            return same[0]
+        close = get_close_matches(name, names, 3)
+        hint = f"Did you mean {quoted(close[0])}?" if close else f"It has {listed([quoted(n) for n in names], 12)}."
+        raise SurecutError(f"{self.name} has no column {quoted(name)}. {hint}")
+
+    def _first(self, role: str) -> str | None:
+        return next((column.name for column in self._verdict[0].values() if column.role == role), None)
+
+    @property
+    def label(self) -> str | None:
+        return self._first("label")
+
+    @property
+    def group(self) -> str | None:
+        return self._first("group")
+
+    @property
+    def id_column(self) -> str | None:
+        return self._first("id") or self.group
+
+    def with_label(self, name: str) -> "Table":
+        return self.with_role(name, "label")
+
+    def with_role(self, name: str, role: str) -> "Table":
+        return self.with_choices({"roles": {name: role}})
+
+    def with_type(self, name: str, type: str) -> "Table":
+        return self.with_choices({"types": {name: type}})
+
+    def choices(self) -> dict[str, dict[str, str]]:
+        """What the user has set. Everything else follows from the file."""
+        return {"roles": dict(self.chosen_roles), "types": dict(self.chosen_types)}
+
+    def with_choices(self, choices: Mapping[str, Any], job: Job | None = None) -> "Table":
+        """These choices on top of the present ones."""
+        roles, types = dict(self.chosen_roles), dict(self.chosen_types)
+        for name, role in choices.get("roles", {}).items():
+            name = self._editable(name, role, ROLES, ("feature", "ignored"))
+            if role == "feature" and self.grid.sparse and name in self.contents:
+                raise SurecutError(f"{quoted(name)} cannot be a feature, as it is not one of the sparse columns.")
+            if role in ("label", "group"):
+                roles = {other: had for other, had in roles.items() if had != role}
+            roles[name] = role
+        for name, kind in choices.get("types", {}).items():
+            types[self._editable(name, kind, TYPES, ("number",))] = kind
+        return replace(self, chosen_roles=roles, chosen_types=types).settled(job)
+
+    def _editable(self, name: str, value: str, allowed: Sequence[str], if_sparse: Sequence[str]) -> str:
+        name = self._exact(name)
+        allowed = allowed if name in self.contents else if_sparse
+        if value not in allowed:
+            raise SurecutError(f"{quoted(name)} cannot be set to {quoted(str(value))}; use {' or '.join(allowed)}.")
+        return name
+
+    @cached_property
+    def _features(self) -> tuple[Features, Schema]:
+        ignored = {name for name, role in self.chosen_roles.items() if role != "feature"}
+        return build_features(self.grid, list(self._verdict[0].values()), self.contents, ignored)
+
+    def features(self) -> Features:
+        return self._features[0]
+
+    def schema(self) -> Schema:
+        return replace(self._features[1], label=self.label, classes=self.labels()[1])
+
+    def labels(self) -> tuple[np.ndarray, tuple[str, ...]]:
+        """Each row's class, or -1, and the classes' names."""
+        if self.label is None:
+            raise SurecutError(f"{self.name}: no column is the label. Choose the one to predict.")
+        content = self.contents[self.label]
+        if problem := class_problem(content, self.chosen_types.get(self.label)):
+            raise SurecutError(f"{self.name}: {problem}.")
+        return content.categories.codes, tuple(content.categories.names.to_pylist())
+
+    def groups(self) -> np.ndarray | None:
+        """Each row's subject, from 0. A row that names none is a subject of its own."""
+        if self.group is None:
+            return None
+        codes = subject_codes(self.contents[self.group]).copy()
+        alone = codes < 0
+        codes[alone] = codes.max() + 1 + np.arange(alone.sum())
+        return codes
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A column as floats, NaN where it is blank: its numbers, its dates in days, or its categories' codes."""
+        column = self.column(name)
+        if column.name in self.contents:
+            return self.contents[column.name].values(column.type)
+        assert self.grid.sparse
+        return self.grid.sparse.matrix[:, [self.names.index(column.name)]].toarray().ravel()
+
+    def ids(self, rows: Sequence[int] | np.ndarray) -> list[str]:
+        """What to call these rows: the ID column as typed, or else their numbers from 1."""
+        rows = np.asarray(rows, np.int64)
+        if self.id_column is None:
+            return list(map(str, (rows + 1).tolist()))
+        return self.contents[self.id_column].cells.text(rows).to_pylist()
+
+    def text(self, rows: Sequence[int] | np.ndarray, columns: Sequence[str] | None = None) -> list[list[str]]:
+        """These rows' cells, as typed."""
+        rows = np.asarray(rows, np.int64)
+        names = self.names if columns is None else columns
+        cells = {name: self.contents[name].cells.text(rows).to_pylist() for name in names if name in self.contents}
+        if others := [name for name in names if name not in cells]:
+            places = [self._places[name] for name in others]
+            assert self.grid.sparse
+            for name, values in zip(others, self.grid.sparse.matrix[rows][:, places].toarray().T.tolist(), strict=True):
+                cells[name] = [repr(value).removesuffix(".0") for value in values]
+        return [[cells[name][i] for name in names] for i in range(len(rows))]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+
+class _Columns(Sequence[Column]):
+    """A sparse table's columns, made when asked for, as there may be a million."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def __len__(self) -> int:
+        return len(self._table.names)
+
+    def __getitem__(self, index: Any) -> Any:
+        names = self._table.names[index]
+        return self._table._column(names) if isinstance(names, str) else [self._table._column(n) for n in names]

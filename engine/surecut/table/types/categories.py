@@ -1,0 +1,110 @@
+"""Categories and classes: which spellings are one value, and which mean that there is none."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from surecut.io.cells import Cells, TextCells, Texts, flags, matches, texts_of
+from surecut.io.numbers import INVISIBLE, MARKERS, plain_numbers
+
+BLANK, UNKNOWN = -1, -2
+_MARKERS = texts_of(MARKERS)
+
+
+@dataclass(frozen=True)
+class Categories:
+    codes: np.ndarray  # int32 for each row, or BLANK
+    names: Texts  # in order
+    merged: list[tuple[str, str]]  # some spellings, each with the name that it was taken for
+    markers: list[str]  # the spellings that were taken as missing
+
+
+def _keys(texts: Texts) -> Texts:
+    """What is left of a spelling without its case, spacing, final full stop and a number's idle signs and zeros."""
+    keys = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
+    if not matches(keys, r"[^a-z0-9_-]").any():
+        return keys
+    for pattern, replacement in (
+        (INVISIBLE, ""),
+        (r"[\s\pZ]+", " "),
+        (r"([^. ]) ?\.$", r"\1"),
+        (r"^(?:\+|(-))?(\d+)[.,]0+$|^\+(\d+)$", r"\1\2\3"),
+        (r"^(-?\d+),(\d+)$", r"\1.\2"),
+    ):
+        keys = pc.replace_substring_regex(keys, pattern, replacement)
+    return keys
+
+
+def _unpadded(keys: Texts) -> Texts:
+    """A spreadsheet drops the zeros that a code begins with."""
+    return pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1")
+
+
+def _is_marker(texts: Texts) -> np.ndarray:
+    return flags(pc.is_in(pc.utf8_lower(texts), _MARKERS))
+
+
+def _missing(texts: Texts) -> np.ndarray:
+    """NA among EU and APAC is a region, Na among K and Mg is an element, and - beside + is a sign."""
+    missing = _is_marker(texts)
+    if missing.any():
+        others = texts.filter(~missing)
+        codes = matches(others, "^[A-Z]{2,5}$") & ~matches(others, "^(YES|NO|TRUE|FALSE|MALE|OK|HIGH|LOW|PASS|FAIL)$")
+        if codes.any() and matches(others, "^[A-Z]{2,5}$").mean() >= 0.5:
+            missing = missing & ~matches(texts, "^NA$")
+        if matches(others, r"^\++$").any():
+            missing = missing & ~matches(texts, "^-+$")
+        missing = missing & ~matches(texts, "^(Na|Nan|Nat)$")
+    return missing
+
+
+def read_categories(cells: Cells, keep: Collection[str] = ()) -> Categories:
+    coded = cells.coded()
+    texts = pc.utf8_trim_whitespace(coded.texts)
+    empty = flags(pc.equal(texts, ""))
+    missing = empty if "markers" in keep else _missing(texts)
+    present = np.flatnonzero(~missing)
+    spellings = texts.take(present)
+    # Where many letters come in both cases, as in an alphabet, the case is meant.
+    letters = set(spellings.filter(pc.equal(pc.utf8_length(spellings), 1)).to_pylist())
+    exact = "spellings" in keep or sum(letter.islower() and letter.upper() in letters for letter in letters) > 5
+    value = TextCells.of(spellings if exact else _keys(spellings)).codes
+
+    # Each value is named by its commonest spelling.
+    ranks = flags(pc.rank(spellings, tiebreaker="first"))
+    order = np.lexsort((ranks, -coded.counts()[present], value))
+    names = spellings.take(order[np.unique(value[order], return_index=True)[1]])
+    numbers = plain_numbers(names)
+    sorting = flags(pc.sort_indices(names)) if numbers is None else np.argsort(numbers, kind="stable")
+    codes = np.full(len(texts), BLANK, np.int32)
+    codes[present] = np.argsort(sorting)[value]
+
+    taken_for = names.take(value)
+    differs = pc.not_equal(spellings, taken_for)
+    merged = zip(spellings.filter(differs)[:100].to_pylist(), taken_for.filter(differs)[:100].to_pylist(), strict=True)
+    markers = pc.unique(texts.filter(missing & ~empty)).to_pylist()
+    return Categories(codes.take(coded.codes), names.take(sorting), sorted(set(merged)), markers)
+
+
+class Vocabulary:
+    """Finds cells among the names that training saw."""
+
+    def __init__(self, names: Sequence[str], keep: Collection[str] = ()) -> None:
+        self._names = texts_of(names)
+        self._keys = None if "spellings" in keep else _keys(self._names)
+        self._has_markers = "markers" not in keep
+
+    def codes(self, cells: Cells) -> np.ndarray:
+        """Each row's place among the names, BLANK or UNKNOWN."""
+        coded = cells.coded()
+        texts = pc.utf8_trim_whitespace(coded.texts)
+        places = pc.index_in(texts, self._names)
+        if places.null_count and self._keys is not None:
+            keys = _keys(texts)
+            unpadded = pc.index_in(_unpadded(keys), _unpadded(self._keys))
+            places = pc.coalesce(places, pc.index_in(keys, self._keys), unpadded)
+        codes = flags(places.fill_null(UNKNOWN)).astype(np.int32)
+        codes[(codes == UNKNOWN) & (_is_marker(texts) if self._has_markers else flags(pc.equal(texts, "")))] = BLANK
+        return codes.take(coded.codes)

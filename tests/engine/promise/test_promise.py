@@ -1,0 +1,113 @@
+import math
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom
+
+from surecut.model.model import Model
+from surecut.promise import certify
+from surecut.promise.certify import Ranked
+from surecut.table.reading import read_table, table_from_frame
+from tests.engine.model.tables import CHOICES, accounts, finish, trained, word_counts
+from tests.shared_data import shared_file
+
+
+def ranked(*steps):
+    """From (confidence, rows, errors)."""
+    confidence = np.concatenate([np.full(rows, value) for value, rows, _ in steps])
+    wrong = np.concatenate([np.arange(rows) < errors for _, rows, errors in steps])
+    return Ranked.of(confidence, wrong, len(wrong))
+
+
+def test_p_values_are_the_binomial_tail():
+    decided, errors = np.array([0, 1, 29, 500, 500, 7]), np.array([0, 0, 0, 38, 60, 7])
+    assert certify.p_values(decided, errors, 0.9) == pytest.approx(binom.cdf(errors, decided, 0.1))
+
+
+@pytest.mark.parametrize(("target", "rows"), [(0.9, 29), (0.95, 59), (0.99, 299)])
+def test_the_fewest_rows_that_can_prove_a_target(target, rows):
+    assert certify.error_free_rows_needed(target) == rows
+    found = [certify.certify(ranked((1, 100, 0)), ranked((1, n, 0)), target).threshold for n in (rows - 1, rows)]
+    assert found == [math.inf, 0]
+
+
+def test_the_walk_starts_where_planned_and_ends_at_the_first_failure():
+    planning = ranked((4, 10, 0), (3, 290, 0), (2, 100, 30), (1, 600, 200))
+    assert certify.certify(planning, ranked((4, 10, 5), (3, 290, 0), (2, 100, 10), (1, 600, 200)), 0.9).threshold == 2
+    assert certify.certify(planning, ranked((4, 10, 0), (3, 290, 0), (2, 100, 50), (1, 600, 0)), 0.9).threshold == 3
+    assert certify.certify(planning, ranked((4, 10, 0), (3, 290, 60), (2, 700, 0)), 0.9).threshold == math.inf
+
+
+def test_the_model_decides_just_the_calibration_rows_that_were_counted(tmp_path):
+    frame = accounts(1200).astype({"b": object})
+    frame.loc[::40, "b"], frame.loc[5::200, "PAY_0"] = "pending", 1e6 ** np.arange(6)
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    table = read_table(tmp_path / "a.csv").with_choices(CHOICES).with_type("b", "number")
+    result = finish(table)
+    answers, promise = result.calibration.answers, result.promise()
+    scored = Model.from_run(table, result).score(frame.iloc[answers.rows])
+    assert promise.promised and scored.reason.str.contains("pending").any()
+    assert ((scored.decision == "auto") == answers.decided(promise.thresholds, promise.confidence)).all()
+    assert (scored.confidence == answers.confidences["vote"]).all()
+
+
+def test_a_sparse_column_beyond_the_training_rows_counts_for_nothing(tmp_path):
+    """A new file's are cut off, so a calibration row's must not count either."""
+    from scipy.sparse import csr_array
+    from sklearn.datasets import dump_svmlight_file
+
+    def calibrated(rows):
+        dump_svmlight_file(csr_array(rows), labels, str(tmp_path / "words.svm"), zero_based=False)
+        return finish(read_table(tmp_path / "words.svm")).calibration.answers
+
+    rows, labels = word_counts()
+    plain = calibrated(rows)
+    wider = calibrated(np.column_stack([rows.toarray(), np.isin(np.arange(len(labels)), plain.rows)]))
+    assert (plain.confidences["vote"] == wider.confidences["vote"]).all()
+
+
+def test_the_headline_has_every_figure_and_a_new_target_needs_no_fit(monkeypatch):
+    result = trained()[1]
+    monkeypatch.setattr(result.final.classifier, "predict", None)
+    promise = result.promise(0.85)
+    decided, guessing = round(100 * promise.decided), round(100 * result.majority_accuracy)
+    assert promise.headline == (
+        f"Decides {decided}% of rows automatically, at least 85% right (95% confidence); {100 - decided}% go to "
+        f"review, and always guessing 'pays' would be right {guessing}% of the time."
+    )
+
+
+def test_a_refusal_says_why_and_offers_an_estimate():
+    promise = trained()[1].promise(0.99)
+    assert (promise.status, promise.threshold, promise.decided) == ("refused", None, 0)
+    assert "at least 299 calibration rows without an error, and there are only 100" in promise.headline
+    assert promise.estimate.accuracy >= 0.99 and "not promised" in promise.details[-1]
+
+
+def test_a_class_that_is_never_decided_is_named_in_the_headline():
+    rng = np.random.default_rng(0)
+    table = table_from_frame(
+        pd.DataFrame({"x": rng.random(2000), "label": rng.choice(["ok", "fraud"], 2000, p=[0.97, 0.03])})
+    )
+    result = finish(table, settings={"k": 51, "weights": "uniform"})
+    answers, promise = result.calibration.answers, result.promise()
+    fraud = answers.truth == result.classes.index("fraud")
+    waved = (fraud & answers.decided(promise.thresholds, "vote")).sum()
+    assert f"Class 'fraud' is never decided automatically, and {waved} of its {fraud.sum()} " in promise.headline
+
+
+def test_credit_at_90_percent_says_that_defaulters_are_waved_through():
+    result = finish(read_table(shared_file("tables/credit_default.csv.gz")), settings={"k": 101})
+    assert re.search(r"Class '1' is (never|seldom) decided automatically.* waved through", result.promise().headline)
+
+
+def test_a_promise_for_each_class_gives_each_its_own_threshold():
+    frame = accounts(3000)
+    frame.loc[(frame.label == "late") & (frame.index % 3 == 0), "label"] = "pays"
+    promise = finish(table_from_frame(frame).with_choices(CHOICES), per_class=True).promise()
+    thresholds = dict(zip(promise.tally.classes, promise.thresholds, strict=True))
+    assert (
+        thresholds["pays"] < thresholds["late"] == math.inf and "could not be proved for 'late'" in promise.details[-1]
+    )

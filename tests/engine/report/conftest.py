@@ -1,8 +1,0 @@
-import pytest
-
-from tests.engine.report.runs import awkward_table
-
-
-@pytest.fixture
-def table(tmp_path_factory):
-    return awkward_table(tmp_path_factory.getbasetemp())
