@@ -129,8 +129,11 @@ class Schema:
         for row, reason in grid.asides.items():
             reasons[row] = reason
         label = _find(grid.names, [self.label] if self.label else []).get(self.label or "")
-        labels = None if label is None else self._classes.codes(grid.cells[label])
+        labels = None if label is None else self.class_codes(grid.cells[label])
         return Applied(self.features(matrix), None if labels is None or (labels == BLANK).all() else labels, reasons)
+
+    def class_codes(self, cells: Cells) -> np.ndarray:
+        return self._classes.codes(cells)
 
     def _names_by_place(self, grid: Grid) -> tuple[str, ...]:
         """With no names to go by, the columns must be those of training, with or without the label."""

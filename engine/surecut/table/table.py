@@ -16,6 +16,7 @@ from surecut.io.options import ReadOptions
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import listed, quoted
+from surecut.runtime.state import State
 from surecut.table.content import TYPES, Content
 from surecut.table.features import Features
 from surecut.table.matrix import build_features
@@ -23,6 +24,7 @@ from surecut.table.remarks import describe
 from surecut.table.roles.assign import ROLES, Column, assign_roles
 from surecut.table.roles.label import class_problem
 from surecut.table.roles.subjects import subject_codes
+from surecut.table.saved_reading import SavedReading, reading_state
 from surecut.table.schema import Schema
 
 __all__ = ["ROLES", "TYPES", "Column", "Table"]
@@ -40,6 +42,7 @@ class Table:
     declared_roles: Mapping[str, str] = field(default_factory=dict)
     chosen_roles: Mapping[str, str] = field(default_factory=dict)
     chosen_types: Mapping[str, str] = field(default_factory=dict)
+    saved: SavedReading | None = None  # if set, it stands in for every heuristic
 
     @property
     def name(self) -> str:
@@ -60,6 +63,8 @@ class Table:
         return self._judge(Job())
 
     def _judge(self, job: Job) -> tuple[dict[str, Column], tuple[Note, ...]]:
+        if self.saved:
+            return self._saved_verdict(self.saved)
         taken = {"label", "group"} & set(self.chosen_roles.values())
         given = {name: role for name, role in self.declared_roles.items() if role not in taken} | {**self.chosen_roles}
         dense = {name: role for name, role in given.items() if name in self.contents}
@@ -69,6 +74,33 @@ class Table:
         notes += describe(self.grid, columns, self.contents)
         notes.sort(key=lambda note: not note.is_warning)
         return {column.name: column for column in columns}, (*notes, *self.grid.notes)
+
+    def _saved_verdict(self, saved: SavedReading) -> tuple[dict[str, Column], tuple[Note, ...]]:
+        columns = {}
+        for name, content in self.contents.items():
+            kind, role = saved.columns[name]
+            columns[name] = Column(name, kind, role, content.gaps(kind)[0])
+        if saved.notes is not None:
+            return columns, saved.notes
+        return columns, (*describe(self.grid, list(columns.values()), self.contents), *self.grid.notes)
+
+    def reading(self) -> State:
+        """The schema, every column's type and role, and the notes, as plain JSON."""
+        return reading_state(self.schema(), list(self._verdict[0].values()), self.notes)
+
+    def as_read(self, reading: State) -> "Table":
+        """The same cells, read exactly as they were when `reading()` was saved. An edit brings the heuristics back."""
+        saved = SavedReading.restore(reading)
+        if lacking := [quoted(name) for name in saved.columns if name not in self.contents]:
+            raise SurecutError(f"{self.name} lacks {listed(lacking, 8)}, which it had when the run was made.")
+        if bool(saved.schema.sparse) != bool(self.grid.sparse):
+            raise SurecutError(f"{self.name} does not have the columns that it had when the run was made.")
+        others = [self.column(name) for name in self.contents if name not in saved.columns]
+        unused = {column.name: (column.type, "id" if column.role == "id" else "ignored") for column in others}
+        roles = {name: role for name, role in self.chosen_roles.items() if name in self.contents}
+        if sparse := saved.schema.sparse:
+            roles |= {self.names[place]: "ignored" for place in sparse.ignored if place < len(self.names)}
+        return replace(self, saved=replace(saved, columns=saved.columns | unused), chosen_roles=roles)
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -139,7 +171,7 @@ class Table:
             roles[name] = role
         for name, kind in choices.get("types", {}).items():
             types[self._editable(name, kind, TYPES, ("number",))] = kind
-        return replace(self, chosen_roles=roles, chosen_types=types).settled(job)
+        return replace(self, chosen_roles=roles, chosen_types=types, saved=None).settled(job)
 
     def _editable(self, name: str, value: str, allowed: Sequence[str], if_sparse: Sequence[str]) -> str:
         name = self._exact(name)
@@ -150,6 +182,10 @@ class Table:
 
     @cached_property
     def _features(self) -> tuple[Features, Schema]:
+        if self.saved:
+            used = [name for name, (_, role) in self.saved.columns.items() if role == "feature"]
+            grid = replace(self.grid, names=tuple(used), cells=tuple(self.contents[name].cells for name in used))
+            return replace(self.saved.schema, unnamed=0).apply(grid).features, self.saved.schema
         ignored = {name for name, role in self.chosen_roles.items() if role != "feature"}
         return build_features(self.grid, list(self._verdict[0].values()), self.contents, ignored)
 
@@ -163,10 +199,17 @@ class Table:
         """Each row's class, or -1, and the classes' names."""
         if self.label is None:
             raise SurecutError(f"{self.name}: no column is the label. Choose the one to predict.")
+        if self.saved:
+            return self._saved_labels, self.saved.schema.classes
         content = self.contents[self.label]
         if problem := class_problem(content, self.chosen_types.get(self.label)):
             raise SurecutError(f"{self.name}: {problem}.")
         return content.categories.codes, tuple(content.categories.names.to_pylist())
+
+    @cached_property
+    def _saved_labels(self) -> np.ndarray:
+        assert self.saved and self.label
+        return np.maximum(self.saved.schema.class_codes(self.contents[self.label].cells), -1)
 
     def groups(self) -> np.ndarray | None:
         """Each row's subject, from 0. A row that names none is a subject of its own."""
