@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,7 @@ from surecut.classifiers.base import Candidate, Classifier, Predictions
 from surecut.evaluation.splits import Split
 from surecut.evaluation.study import Study
 from surecut.runtime.jobs import Job
-from surecut.runtime.threads import thread_count, work_alone
+from surecut.runtime.threads import look_ahead, thread_count, thread_limit
 
 QUICK_SECONDS = 0.25  # splits that take less run side by side, as one alone cannot keep every core busy
 SLOW_FIT_SECONDS = 0.05
@@ -93,14 +92,15 @@ def _test(study: Study, number: int, job: Job) -> SplitTest:
 def _test_side_by_side(study: Study, numbers: range, job: Job) -> Iterator[SplitTest]:
     """A split to a core, a few ahead of whoever pools them."""
     part, threads = Part(job), thread_count()
-    ahead: deque[Future[SplitTest]] = deque()
-    with ThreadPoolExecutor(threads, "surecut-split", work_alone) as workers:
+
+    def test_alone(number: int) -> SplitTest:
+        with thread_limit(1):
+            return _test(study, number, part)
+
+    # Cancelled before it is closed, so that closing does not wait for whole splits.
+    with closing(look_ahead(test_alone, numbers, 2 * threads, threads)) as tests:
         try:
-            for number in numbers:
-                ahead.append(workers.submit(_test, study, number, part))
-                if len(ahead) > 2 * threads:
-                    yield ahead.popleft().result()
-            while ahead:
-                yield ahead.popleft().result()
+            while test := next(tests, None):
+                yield test
         finally:
             part.cancel()

@@ -1,7 +1,6 @@
 """Scoring a file of any length in bounded memory."""
 
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from surecut.model.verdicts import names_beside
 from surecut.runtime.atomic import check_writable, refuse_to_overwrite
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import quoted
+from surecut.runtime.threads import background
 from surecut.table.reading import read_chunks
 from surecut.table.table import Table
 
@@ -45,7 +45,7 @@ def score_file(
     totals, write, notes = model.totals(), None, []
     job.report("Scoring", 0.0)
     # While one chunk is judged, the next is read and the last is written.
-    with ExitStack() as files, ThreadPoolExecutor(2, "surecut-scoring") as threads:
+    with ExitStack() as files, background(2) as threads:
         chunks = files.enter_context(closing(_chunks(model, source, options, job)))
         reading, writing = threads.submit(next, chunks, None), threads.submit(lambda: None)
         while (chunk := reading.result()) is not None:

@@ -1,7 +1,6 @@
 """The first search on a computer waits for the compiler. A second process takes half of that work."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,7 +13,7 @@ from surecut.kernels.tree.kns1 import Lists, kns1_list
 from surecut.kernels.tree.vote import Ballot
 from surecut.kernels.tree.walk import Queries
 from surecut.runtime.jobs import Job
-from surecut.runtime.threads import thread_count
+from surecut.runtime.threads import background, thread_count
 from surecut.runtime.worker import in_process
 from surecut.search.tree.build import BallTree, unfilled_tree
 from surecut.search.tree.frame import choose_frame
@@ -40,7 +39,7 @@ def compiling_ahead(wanted: bool) -> Iterator[None]:
         yield
         return
     job = Job()
-    with ThreadPoolExecutor(1, "surecut-compile") as thread:
+    with background() as thread:
         COMPILING_ELSEWHERE[kns1_list] = thread.submit(in_process, compile_listing, job.check)
         try:
             yield

@@ -6,7 +6,6 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
@@ -26,6 +25,7 @@ from surecut.io.streams import Lines, Stream
 from surecut.io.tidy import find_asides, without_asides
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
+from surecut.runtime.threads import background
 from surecut.table.content import Content
 from surecut.table.schema import Schema
 from surecut.table.table import Table
@@ -50,7 +50,7 @@ def read_table(path: str | Path, options: ReadOptions | None = None, job: Job | 
         stream = Stream.of_file(path, closing)
         source = open_source(stream, options, (), job)
         hashing = Job()
-        digest = closing.enter_context(ThreadPoolExecutor(1, "surecut-hash")).submit(file_hash, path, hashing)
+        digest = closing.enter_context(background()).submit(file_hash, path, hashing)
         closing.callback(hashing.cancel)
         table = _table(replace(source, chunks=_within_limit(source.chunks, stream)), job)
         return replace(table, path=path.absolute(), options=options, sha256=digest.result()).settled(job)

@@ -16,9 +16,9 @@ from surecut.classifiers.auto.voter import Recipe
 from surecut.classifiers.base import Candidate, Classifier, Evidence, Finding, Predictions, Training
 from surecut.classifiers.boosted.classifier import column_findings, telling_sentence
 from surecut.classifiers.chances import SeenClasses
-from surecut.runtime.background import side_by_side
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.runtime.threads import side_by_side
 from surecut.table.features import Features
 
 DID_NOT_VOTE = "These similar rows did not vote: other models did better."

@@ -33,8 +33,8 @@ from surecut.classifiers.boosted.growing import try_plan
 from surecut.classifiers.boosted.plan import TRIAL_SECONDS, Plan
 from surecut.classifiers.chances import blocks_of
 from surecut.classifiers.trial import Trial, encoded_cells_a_row
-from surecut.runtime.background import in_background, side_by_side
 from surecut.runtime.jobs import Job
+from surecut.runtime.threads import in_background, side_by_side
 
 # Each way of measuring distance answers some rows: as many as this number of multiplications allows.
 PROBE_WORK, FEWEST_PROBE_ROWS, MOST_PROBE_ROWS = 1.5e10, 1_000, 6_000

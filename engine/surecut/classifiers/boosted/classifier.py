@@ -11,9 +11,9 @@ from surecut.classifiers.boosted.growing import grow, try_plan
 from surecut.classifiers.boosted.plan import FEWEST_ROUNDS, Plan, rows_in_memory
 from surecut.classifiers.chances import SeenClasses
 from surecut.classifiers.trial import Trial
-from surecut.runtime.background import in_background
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked
+from surecut.runtime.threads import in_background
 from surecut.table.features import Features
 
 COLUMNS_TESTED, COLUMNS_NAMED, COLUMNS_LISTED = 32, 3, 20

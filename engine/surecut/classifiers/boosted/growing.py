@@ -14,9 +14,9 @@ from surecut.classifiers.base import Training
 from surecut.classifiers.boosted.forest import Forest, output_count
 from surecut.classifiers.boosted.plan import MOST_COLUMNS_A_TREE, MOST_SPARSE_COLUMNS, Plan
 from surecut.classifiers.trial import Trial, thinned
-from surecut.runtime.background import in_background, side_by_side
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
+from surecut.runtime.threads import in_background, side_by_side
 
 QUIET = {"verbosity": -1, "num_threads": 1}
 ROUNDS_A_LOOK = 10

@@ -5,11 +5,9 @@ unscaled, which lets one sorted order of a whole table serve many splits.
 """
 
 from abc import abstractmethod
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -19,9 +17,10 @@ from surecut.classifiers.davi.entry import MODAL_CONFIDENCES, MOST_WINDOW, PURE_
 from surecut.classifiers.davi.ranking import FORESEEN_SCALINGS, RankingForecast, rank_columns
 from surecut.preprocessing.encoding import Encoder
 from surecut.preprocessing.scaling import column_ends
+from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
-from surecut.runtime.threads import thread_count
+from surecut.runtime.threads import look_ahead, thread_count
 from surecut.search.clusters import Clusters
 from surecut.search.sort.line import SortedLine, Spans
 from surecut.search.sort.order import RecentOrders, sort_rows
@@ -41,9 +40,8 @@ class _SortedTable:
     def __init__(self, features: Features, job: Job) -> None:
         self._features = features
         self._has_blanks = np.zeros(len(features.levels), bool)
-        for start in range(0, len(features), 50_000):
-            job.check()
-            self._has_blanks |= np.isnan(features.take(slice(start, start + 50_000)).values()).any(axis=0)
+        for batch in batches(len(features), batch_rows(len(features.levels)), job):
+            self._has_blanks |= np.isnan(features.take(batch).values()).any(axis=0)
         self._latest: tuple[bytes, RecentOrders] | None = None
         self.forecast: tuple[RankingForecast, RecentOrders] | None = None
 
@@ -111,18 +109,16 @@ class _SortClassifier(ClusterClassifier):
         self, data: Training, splits: Iterator[tuple[np.ndarray, np.ndarray]], job: Job
     ) -> Iterator[Predictions]:
         """The first split runs alone, for a quick first curve. The others run a few ahead of whoever pools them."""
-        table, waiting, ahead = _SortedTable(data.features, job), deque[Future[Predictions]](), 1
-        with ThreadPoolExecutor(thread_count(), "surecut-sort") as threads:
-            for number, (train, test) in enumerate(splits):
-                if number == 1:
-                    table.begin_forecasts(self.settings["scaling"], job)
-                fresh = type(self)(self.settings, self.seed)
-                waiting.append(threads.submit(fresh._predict_split, table, data, train, test, job))
-                if len(waiting) >= ahead:
-                    yield waiting.popleft().result()
-                    ahead = min(4 * thread_count(), MOST_ROWS_AT_ONCE // len(data))
-            while waiting:
-                yield waiting.popleft().result()
+        table = _SortedTable(data.features, job)
+
+        def predict(split: tuple[np.ndarray, np.ndarray]) -> Predictions:
+            return type(self)(self.settings, self.seed)._predict_split(table, data, *split, job)
+
+        yield from map(predict, islice(splits, 1))
+        if second := next(splits, None):
+            table.begin_forecasts(self.settings["scaling"], job)
+            ahead = min(4 * thread_count(), MOST_ROWS_AT_ONCE // len(data)) - 1
+            yield from look_ahead(predict, chain([second], splits), ahead, thread_count())
 
     def _predict_split(
         self, table: _SortedTable, data: Training, train: np.ndarray, test: np.ndarray, job: Job

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC
 
-from surecut.runtime.background import in_background
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
+from surecut.runtime.threads import in_background
 from surecut.runtime.worker import in_process
 from surecut.table.features import Matrix
 

@@ -9,7 +9,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -30,7 +30,7 @@ from surecut.io.tidy import is_remark
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import counted, quoted
-from surecut.runtime.threads import thread_count
+from surecut.runtime.threads import background, thread_count
 
 BLOCK_CHARACTERS = 2**22
 _MOST_THREADS = 4  # more would only wait for the text to be decoded
@@ -80,7 +80,7 @@ class RowReader:
         size, length = BLOCK_CHARACTERS * (1 + min(self._width // 200, 3)), max(usual_length, self._width)
         threads = min(thread_count(), _MOST_THREADS)
         varied: set[int] | None = None  # known after the first block
-        with ThreadPoolExecutor(threads, "surecut-read") as pool:
+        with background(threads) as pool:
             while True:
                 while len(self._ahead) < threads + (varied is not None):
                     first, block = self._lines.count + 1, self._lines.block(size)
