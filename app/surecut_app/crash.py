@@ -6,29 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
-from surecut.runtime.errors import SurecutError
 from surecut.version import __version__
+from surecut_app.errors import cause_of
 from surecut_app.state.preferences import user_folder
 from surecut_app.views.dialogs import Dialogs
 
 LOG_BYTES = 1_000_000
-
-
-def cause_of(error: BaseException) -> str | None:
-    """Words for an error that is no fault of the app's."""
-    if isinstance(error, SurecutError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "There is not enough free memory for this. Close other programs, or use fewer rows or columns."
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    return None
-
-
-def cause_or_raise(error: BaseException) -> str:
-    if cause := cause_of(error):
-        return cause
-    raise error
 
 
 def write_log(details: str) -> Path | None:

@@ -1,27 +1,27 @@
 """The main window. It needs only Qt to show; the controller, with the engine and the plots, loads behind it."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QObject, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from surecut_app.menu_bar import MENU_BAR, WindowAction
 from surecut_app.state.preferences import Preferences
 from surecut_app.tasks import GarbageCollector, Tasks
 from surecut_app.theme import Theme
-from surecut_app.views.about import about_text
 from surecut_app.views.dialogs import Dialogs
-from surecut_app.views.menus import Menus
+from surecut_app.views.menus import Action, Menus
 from surecut_app.views.status import Status
 from surecut_app.views.welcome import Welcome
 from surecut_app.views.widgets.basic import having
 
 if TYPE_CHECKING:
     from surecut_app.controller import Controller
-    from surecut_app.views.manual import Manual
 
 FIRST_SIZE = QSize(1440, 880)
 ENGINE = ("surecut_app.state.workspace", "surecut.evaluation.run", "surecut.model.saving", "surecut.model.scoring")
@@ -36,12 +36,11 @@ class Window(QMainWindow):
         self.tasks = Tasks(self)
         self.dialogs = dialogs(self, self.preferences)
         self.controller: Controller | None = None
-        self.manual: Manual | None = None
         self._garbage = GarbageCollector(self.tasks, self)
         self._waiting: list[Callable[[Controller], object]] = []
         self._may_close = False
 
-        self.menus = Menus(self, self.preferences.theme)
+        self.menus = Menus(self, MENU_BAR, self.preferences.theme)
         self.menus.chosen.connect(self._perform)
         self.menus.file_chosen.connect(self.open)
         self.menus.theme_chosen.connect(self.choose_theme)
@@ -60,7 +59,7 @@ class Window(QMainWindow):
 
     def start(self, path: Path | None = None) -> None:
         """Call once the window is shown."""
-        self.when_ready(lambda controller: controller.recovery.offer(path))
+        self.when_ready(lambda controller: controller.autosave.offer(path))
         if path:
             self.status.say(f"Opening {path.name}…")
         self.tasks.start(lambda _: [import_module(name) for name in ENGINE], done=self._engine_loaded)
@@ -81,24 +80,33 @@ class Window(QMainWindow):
     def _engine_loaded(self, _: object) -> None:
         from surecut_app.controller import Controller
 
-        self.controller = Controller(self)
+        self.controller = controller = Controller(self.tasks, self.dialogs, self.preferences, self.status, self.menus)
+        self.pages.addWidget(controller.bench)
+        self.theme.changed.connect(controller.bench.recolour)
+        self.tasks.changed.connect(self._enable_actions)
+        controller.workspace.edited.connect(partial(self._show_project, controller))
         self._garbage.exempt_all_so_far()
         while self._waiting:
-            self._waiting.pop(0)(self.controller)
+            self._waiting.pop(0)(controller)
 
-    def _perform(self, name: str) -> None:
-        own = {"quit": self.close, "manual": self._show_manual, "about": lambda: self.dialogs.tell(*about_text())}
-        if name in own:
-            own[name]()
-        else:
-            self.when_ready(lambda controller: controller.perform(name))
+    def _perform(self, action: Action[Any]) -> None:
+        if isinstance(action, WindowAction):
+            action.callback(self.dialogs)
+        elif action.enabled is None or action.enabled(self.controller):  # its menu may be a moment behind
+            self.when_ready(action.callback)
 
-    def _show_manual(self) -> None:
-        from surecut_app.views.manual import Manual
+    def _enable_actions(self) -> None:
+        self.menus.enable_for(self.controller)
 
-        self.manual = self.manual or Manual(self)
-        self.manual.show()
-        self.manual.activateWindow()
+    def _show_project(self, controller: "Controller") -> None:
+        workspace, bench = controller.workspace, controller.bench
+        name = workspace.path.name if workspace.path else workspace.table.name if workspace.table else ""
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Surecut" if name else "Surecut")
+        self.setWindowModified(workspace.unsaved)
+        self._enable_actions()
+        if self.pages.currentWidget() is not (page := bench if workspace.table else self.welcome):
+            self.pages.setCurrentWidget(page)
+            (bench.sidebar.run if workspace.table else self.welcome.open_button).setFocus()
 
     def _show_recent(self) -> None:
         paths = self.preferences.recent_files()

@@ -110,7 +110,7 @@ def drag(folder):
         panel.protocol.setCurrentIndex(panel.protocol.findData("kfold"))
         panel.numbers.fields["folds"].setValue(2)
         assert len(run(user, "knn", 1).result.tested) == 1_000_000
-        user.controller.recovery.keep_copy()
+        user.controller.autosave.keep_copy()
         places = np.linspace(0.4, 0.95, 100)
         for tab, wanted in (("runs", ""), ("by_class", ""), ("rows", "all"), ("rows", "review")):
             page = show_tab(user, tab)
@@ -133,7 +133,7 @@ def explain(folder):
         print_header("Explain 30 rows of credit", "First", "Median", "Slowest of the rest", "Longest stall")
         for algorithm in ("knn", "sort-supervised", "delta-modal", "auto"):
             run(user, algorithm, "automatic")
-            user.controller.recovery.keep_copy()
+            user.controller.autosave.keep_copy()
             view, watches = show_tab(user, "rows").view, []
             for row in range(30):
                 with Stopwatch() as watch:

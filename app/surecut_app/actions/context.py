@@ -8,7 +8,7 @@ from typing import Any
 from surecut.runtime.atomic import refuse_to_overwrite
 from surecut.runtime.jobs import Job
 from surecut.runtime.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
-from surecut_app.crash import cause_or_raise
+from surecut_app.errors import cause_or_raise
 from surecut_app.state.preferences import Preferences
 from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Callback, Task, Tasks
@@ -16,7 +16,7 @@ from surecut_app.views.dialogs import Dialogs
 
 
 @dataclass
-class Context:
+class ActionContext:
     workspace: Workspace
     tasks: Tasks
     dialogs: Dialogs

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from surecut.runtime.atomic import atomic_write
 from surecut.runtime.jobs import Job
-from surecut_app.actions.context import Context
+from surecut_app.actions.context import ActionContext
 from surecut_app.export import export_report
 from surecut_app.state.runs import Outcome, Run
 from surecut_app.views.dialogs import Kinds
@@ -26,16 +26,8 @@ def _as_png(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def copy_selection() -> None:
-    widget = QApplication.focusWidget()
-    if isinstance(widget, QLabel):
-        QGuiApplication.clipboard().setText(widget.selectedText())
-    elif copy := getattr(widget, "copy", None):
-        copy()
-
-
 class Exporting:
-    def __init__(self, context: Context, curves: CurvesPanel) -> None:
+    def __init__(self, context: ActionContext, curves: CurvesPanel) -> None:
         self._context, self._workspace, self._curves = context, context.workspace, curves
 
     def report(self, suffix: str) -> None:
@@ -82,6 +74,13 @@ class Exporting:
     def copy_plots(self) -> None:
         self._curves.board.copy()
         self._context.say("Copied the plots.")
+
+    def copy_selection(self) -> None:
+        widget = QApplication.focusWidget()
+        if isinstance(widget, QLabel):
+            QGuiApplication.clipboard().setText(widget.selectedText())
+        elif copy := getattr(widget, "copy", None):
+            copy()
 
     def voters(self, run: Run, row: int) -> None:
         if path := self._ask(f"row-{row + 1}-voters", CSV):

@@ -18,10 +18,10 @@ from surecut.runtime.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
 from surecut.table.reading import read_pasted, read_table
 from surecut.table.samples import SAMPLES
 from surecut.table.table import Table
-from surecut_app.actions.context import Context
+from surecut_app.actions.context import ActionContext
 from surecut_app.actions.projects import Projects
 from surecut_app.actions.scoring import Scoring
-from surecut_app.crash import cause_or_raise
+from surecut_app.errors import cause_or_raise
 from surecut_app.tasks import Callback, Task
 from surecut_app.views.data.import_dialog import ImportDialog
 
@@ -29,7 +29,7 @@ FIND, USE_CHANGED, DO_WITHOUT = "Find the file…", "Use it, without its runs", 
 
 
 class Opening:
-    def __init__(self, context: Context, projects: Projects, scoring: Scoring) -> None:
+    def __init__(self, context: ActionContext, projects: Projects, scoring: Scoring) -> None:
         self._context, self._projects, self._scoring = context, projects, scoring
         self._workspace, self._dialogs = context.workspace, context.dialogs
         self._task: Task | None = None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from surecut.project.project import save_project
 from surecut.runtime.suffixes import PROJECT_SUFFIX
-from surecut_app.actions.context import Context
+from surecut_app.actions.context import ActionContext
 
 LONG_RUN_SECONDS = 15
 
@@ -15,7 +15,7 @@ Then = Callable[[], object]
 
 
 class Projects:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ActionContext) -> None:
         self._context, self._workspace = context, context.workspace
 
     def save(self, then: Then | None = None) -> None:

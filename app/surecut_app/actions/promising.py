@@ -1,18 +1,18 @@
 """Keeps every run's promise in step with the target. Nothing is refitted."""
 
 from surecut.runtime.jobs import Job
-from surecut_app.actions.context import Context
+from surecut_app.actions.context import ActionContext
 from surecut_app.tasks import Task
 
 
 class Promising:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ActionContext) -> None:
         self._workspace, self._tasks = context.workspace, context.tasks
         self._task: Task | None = None
         self._workspace.runs_changed.connect(self._catch_up)
 
     def _catch_up(self) -> None:
-        """One task at a time, so that spinning the target starts no pile of threads."""
+        """One task at a time, so that spinning the target does not start a thread for each step."""
         workspace = self._workspace
         if self._task and not self._task.finished:
             return

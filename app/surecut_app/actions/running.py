@@ -12,8 +12,8 @@ from surecut.evaluation.spec import RunSpec
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
-from surecut_app.actions.context import Context
-from surecut_app.crash import cause_or_raise
+from surecut_app.actions.context import ActionContext
+from surecut_app.errors import cause_or_raise
 from surecut_app.state.events import Event
 from surecut_app.state.runs import Aim, LiveRun, Run
 from surecut_app.tasks import Task
@@ -23,7 +23,7 @@ COMPARED = "Every method is exact, so they differ only in how much work they do.
 
 
 @dataclass(frozen=True)
-class _Order:
+class _QueuedRun:
     spec: RunSpec
     table: Table
     test_table: Table | None
@@ -47,7 +47,7 @@ def _news_of(run: Run | None) -> str:
     return f"{run.result.description} {run.result.work_text()}".strip()
 
 
-def _steps(order: _Order, number: int, confidence: str, warnings: _Warnings, job: Job) -> Iterator[Snapshot | Run]:
+def _steps(order: _QueuedRun, number: int, confidence: str, warnings: _Warnings, job: Job) -> Iterator[Snapshot | Run]:
     from surecut.evaluation.run import run
 
     logging.getLogger("surecut").addHandler(warnings)
@@ -66,10 +66,10 @@ def _steps(order: _Order, number: int, confidence: str, warnings: _Warnings, job
 
 
 class Running:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ActionContext) -> None:
         self.comparing = Event()
         self._context, self._workspace = context, context.workspace
-        self._queue: list[_Order] = []
+        self._queue: list[_QueuedRun] = []
         self._task: Task | None = None
         self._comparison: Task | None = None
         self._live: LiveRun | None = None
@@ -119,7 +119,7 @@ class Running:
         def show(finding: Finding) -> None:
             dialogs.run(FindingDialog(finding, COMPARED, dialogs.parent))
 
-        self._comparison = self._context.attempt("Comparing the methods", work, show, "The methods were not compared.")
+        self._comparison = self._context.attempt("Comparing the searches", work, show, "Nothing was compared.")
 
     def _order(self, make_specs: Callable[[Table], list[RunSpec]]) -> None:
         table = self._workspace.table
@@ -132,7 +132,7 @@ class Running:
             return
         test_table = self._workspace.test_table if specs[0].protocol == "file" else None
         places = [f"{place} of {len(specs)}" * (len(specs) > 1) for place in range(1, len(specs) + 1)]
-        self._queue = [_Order(spec, table, test_table, place) for spec, place in zip(specs, places, strict=True)]
+        self._queue = [_QueuedRun(spec, table, test_table, place) for spec, place in zip(specs, places, strict=True)]
         self._compared, self._skipped = [], []
         if len(specs) > 1:
             for run in self._workspace.runs:
@@ -191,7 +191,7 @@ class Running:
         estimate = curve.loosest_at(target) if target else None
         return estimate.surviving if estimate else 0, (run.result.accuracy or 0) * run.result.answered
 
-    def _failed(self, order: _Order, error: BaseException) -> None:
+    def _failed(self, order: _QueuedRun, error: BaseException) -> None:
         if order.place and self._compared and isinstance(error, SurecutError):
             self._skipped.append(f"{order.spec.entry.title}: {error}")
             self._end(None)

@@ -12,7 +12,7 @@ from surecut.runtime.jobs import Job
 from surecut.runtime.suffixes import MODEL_SUFFIX
 from surecut.table.reading import preview_table
 from surecut.table.table import Table
-from surecut_app.actions.context import Context
+from surecut_app.actions.context import ActionContext
 from surecut_app.state.runs import Outcome
 from surecut_app.state.workspace import stem_of
 from surecut_app.views.scoring.dialogs import ScoredDialog, ScoreDialog
@@ -26,7 +26,7 @@ def _model_of(outcome: Outcome, _: Job) -> Model:
 
 
 class Scoring:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ActionContext) -> None:
         self._context, self._workspace, self._dialogs = context, context.workspace, context.dialogs
 
     def save_model(self) -> None:

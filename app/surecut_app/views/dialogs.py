@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from surecut_app.state.preferences import Preferences
+from surecut_app.views.manual import Manual
 from surecut_app.views.widgets.basic import literal
 
 Icon, ButtonRole = QMessageBox.Icon, QMessageBox.ButtonRole
@@ -18,6 +19,7 @@ class Dialogs:
     def __init__(self, parent: QWidget, preferences: Preferences) -> None:
         self.parent = parent
         self._preferences = preferences
+        self.manual: Manual | None = None
 
     def run(self, dialog: QDialog) -> bool:
         accepted = dialog.exec() == QDialog.DialogCode.Accepted
@@ -56,6 +58,11 @@ class Dialogs:
 
     def tell(self, headline: str, detail: str) -> None:
         self.run(self._box(Icon.Information, headline, detail))
+
+    def show_manual(self) -> None:
+        self.manual = self.manual or Manual(self.parent)
+        self.manual.show()
+        self.manual.activateWindow()
 
     def refuse(self, headline: str, cause: str, remedy: str = "") -> bool:
         """Whether the user took the remedy."""

@@ -11,7 +11,7 @@ from surecut_app.views.widgets.basic import ShortLabel, button, having, open_out
 STEPS = 1000
 
 
-def _outlook(task: Task) -> str:
+def _time_left(task: Task) -> str:
     seconds, elapsed = task.seconds_left, time.monotonic() - task.began
     if task.job.finishing_early:
         return "stopping early"
@@ -58,7 +58,7 @@ class Status(QWidget):
         self.bar.setVisible(bool(shown))
         self.cancel.setVisible(bool(shown))
         self.open.setVisible(bool(self._file and not shown))
-        words = (shown[-1].status, _outlook(shown[-1])) if shown else (self._message,)
+        words = (shown[-1].status, _time_left(shown[-1])) if shown else (self._message,)
         self.text.setText(" · ".join(dict.fromkeys(filter(None, (*words, self._remark)))))
         if shown:
             fraction = shown[-1].fraction

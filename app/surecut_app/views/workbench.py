@@ -23,7 +23,7 @@ class Workbench(QWidget):
         self.headline, self.curves, self.why = Headline(workspace), CurvesPanel(workspace), Why(workspace, tasks)
         self.score, self.export = menus.button("score"), having(QPushButton("Export"), enabled=False)
         describe(self.export, "Export", "Save a report, the predictions, the curves, the plots or the model.")
-        self.export.setMenu(menus.export)
+        self.export.setMenu(menus.menus["export"])
         menus.actions["html"].enabledChanged.connect(self.export.setEnabled)
         self.tabs.setCornerWidget(holding(row(self.score, self.export, margin=1)))
 

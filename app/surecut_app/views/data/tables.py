@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
 from surecut_app.theme import colours
-from surecut_app.views.widgets.tables import Cell, CellModel, CellView, Index
+from surecut_app.views.widgets.tables import CellModel, CellView, ModelIndex, StyledCell
 
 if TYPE_CHECKING:
     from surecut.table.distribution import Distribution
@@ -53,21 +53,21 @@ class ColumnsModel(CellModel):
         else:
             self.endResetModel()
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> StyledCell:
         about = self.table.columns[row]
         ink = {"feature": None, "label": QColor(colours().accent)}.get(about.role, QColor(colours().muted))
         if column in CHOICES:
             value = about.type if column == TYPE else about.role
-            return Cell(f"{value}  ▾", ink=ink, tip=CHOICES[column][value])
+            return StyledCell(f"{value}  ▾", ink=ink, tip=CHOICES[column][value])
         if column == MISSING:
-            return Cell(f"{about.missing:,}", about.missing, ink if about.missing else QColor(colours().muted))
+            return StyledCell(f"{about.missing:,}", about.missing, ink if about.missing else QColor(colours().muted))
         if column == VALUES:
-            return Cell(self.distribution(about.name).caption, ink=QColor(colours().muted))
-        return Cell(about.name if column == NAME else "", ink=ink)
+            return StyledCell(self.distribution(about.name).caption, ink=QColor(colours().muted))
+        return StyledCell(about.name if column == NAME else "", ink=ink)
 
 
 class _Bars(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         super().paint(painter, option, index)
         model: Any = index.model()
         about, c = model.table.columns[index.row()], colours()
@@ -147,10 +147,10 @@ class RowsModel(CellModel):
     def is_numeric(self, column: int) -> bool:
         return self._numeric[column]
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> StyledCell:
         if column == 0:
-            return Cell(str(self._lines[row]), 0, QColor(colours().muted))
-        return Cell(self._page(row // _PAGE, column - 1)[row % _PAGE], 0 if self._numeric[column] else None)
+            return StyledCell(str(self._lines[row]), 0, QColor(colours().muted))
+        return StyledCell(self._page(row // _PAGE, column - 1)[row % _PAGE], 0 if self._numeric[column] else None)
 
 
 def _page(table: "Table", page: int, column: int) -> list[str]:

@@ -13,7 +13,7 @@ from surecut_app.state.row_list import MatrixCell
 from surecut_app.state.runs import Outcome
 from surecut_app.theme import colours, faded
 from surecut_app.views.widgets.basic import ShortLabel, column, holding
-from surecut_app.views.widgets.tables import Cell, CellModel, CellView, Index, ListView, Role, share_cell
+from surecut_app.views.widgets.tables import CellModel, CellView, ListView, ModelIndex, Role, StyledCell, share_cell
 
 COLUMNS = {
     "Class": "",
@@ -28,7 +28,7 @@ COLUMNS = {
 }
 
 
-class _Matrix(CellModel):
+class _ConfusionModel(CellModel):
     tally: Tally | None = None
 
     def show_tally(self, tally: Tally | None) -> bool:
@@ -43,17 +43,19 @@ class _Matrix(CellModel):
             self.dataChanged.emit(self.index(0, 0), self.index(self.row_count - 1, self.row_count))
         return reshaped
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> StyledCell:
         assert self.tally
         tally, c = self.tally, colours()
         review = column == self.row_count
         count = int(tally.review[row] + tally.rejected[row] if review else tally.confusion[row, column])
         if not count:
-            return Cell("0", 0, ink=faded(c.muted, 0.6))
+            return StyledCell("0", 0, ink=faded(c.muted, 0.6))
         share = count / self._totals[row]
         fill = faded(c.muted if review else c.series[row != column], 0.08 + (0.2 if review else 0.4) * math.sqrt(share))
         fate = "go to review" if review else f"are decided as '{tally.classes[column]}'"
-        return Cell(f"{count:,}", count, fill=fill, tip=f"{percent(share)} of the '{tally.classes[row]}' rows {fate}.")
+        return StyledCell(
+            f"{count:,}", count, fill=fill, tip=f"{percent(share)} of the '{tally.classes[row]}' rows {fate}."
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
@@ -67,7 +69,7 @@ class ByClass(QSplitter):
     def __init__(self) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=10)
         self.table = ListView("By class")
-        self._matrix = _Matrix()
+        self._matrix = _ConfusionModel()
         self.matrix = CellView("Confusion matrix", self._matrix, sortable=False)
         self.matrix.setAlternatingRowColors(False)
         self.matrix.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
@@ -92,7 +94,7 @@ class ByClass(QSplitter):
                 accuracy = share_cell(line.accuracy)
                 if line.accuracy is not None and line.accuracy < (outcome.aim.target or 0):
                     accuracy.ink, accuracy.tip = QColor(colours().warning), "Below the target."
-                bar = Cell(f"{threshold:.4g}" if math.isfinite(threshold) else "never", threshold)
+                bar = StyledCell(f"{threshold:.4g}" if math.isfinite(threshold) else "never", threshold)
                 counts = line.waved_through, line.review, line.rejected, line.decided_as
                 cells = line.name, line.rows, share_cell(line.decided), *counts, accuracy, bar
                 rows.append([cell for name, cell in zip(COLUMNS, cells, strict=True) if name in names])
@@ -109,6 +111,6 @@ class ByClass(QSplitter):
             for place, name in enumerate(self._matrix.header):
                 self.matrix.setColumnWidth(place, min(max(narrowest, width(name) + 18), 130))
 
-    def _choose(self, index: Index) -> None:
+    def _choose(self, index: ModelIndex) -> None:
         predicted = None if index.column() == self._matrix.row_count else index.column()
         self.cell_chosen.emit(MatrixCell(index.row(), predicted))

@@ -10,18 +10,18 @@ from surecut.classifiers.base import Finding
 from surecut.evaluation.result import RunResult
 from surecut_app.state.runs import Outcome
 from surecut_app.views.widgets.basic import button, column, having, label, row
-from surecut_app.views.widgets.tables import Cell, ListView
+from surecut_app.views.widgets.tables import ListView, StyledCell
 
 
 def show_finding(view: ListView, finding: Finding) -> None:
     """Figures that come as text, such as 12.5%, still sort and align as numbers."""
 
-    def cell(value: str | float | None, first: bool) -> Cell | str | float | None:
+    def cell(value: str | float | None, first: bool) -> StyledCell | str | float | None:
         if isinstance(value, str) and not first:
             if value == "–":
-                return Cell(value, -1)
+                return StyledCell(value, -1)
             with suppress(ValueError):
-                return Cell(value, float(value.rstrip("%x× ms").replace(",", "")))
+                return StyledCell(value, float(value.rstrip("%x× ms").replace(",", "")))
         return value
 
     view.fill(finding.header, [[cell(value, not place) for place, value in enumerate(line)] for line in finding.rows])

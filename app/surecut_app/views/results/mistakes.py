@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QWidget
 
 from surecut.model.mistakes import Mistake, likely_mistakes
-from surecut_app.crash import cause_or_raise
+from surecut_app.errors import cause_or_raise
 from surecut_app.state.row_list import DATA_COLUMNS
 from surecut_app.state.runs import Outcome, Run
 from surecut_app.tasks import Task, Tasks
 from surecut_app.views.widgets.basic import ShortLabel, column
-from surecut_app.views.widgets.tables import Cell, ListView, share_cell
+from surecut_app.views.widgets.tables import ListView, StyledCell, share_cell
 
 
 class Mistakes(QWidget):
@@ -50,7 +50,7 @@ class Mistakes(QWidget):
         names = [name for name in table.names[:DATA_COLUMNS] if name not in (table.label, table.id_column)]
         values = table.text([mistake.row for mistake in mistakes], names)
         rows = [
-            (Cell(m.id), m.label, m.suggested, share_cell(m.share), *rest)
+            (StyledCell(m.id), m.label, m.suggested, share_cell(m.share), *rest)
             for m, rest in zip(mistakes, values, strict=True)
         ]
         self.table.fill((table.id_column or "Row", "Labelled", "Neighbours say", "Their share", *names), rows)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from surecut.model.explain import ColumnProfile
 from surecut_app.theme import colours
-from surecut_app.views.widgets.tables import Cell, Index, ListView
+from surecut_app.views.widgets.tables import ListView, ModelIndex, StyledCell
 
 RANGE_COLUMN = 3
 
@@ -18,7 +18,7 @@ class _RangeBar(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         super().paint(painter, option, index)
         entry, c = self._view.entries[index.row()], colours()
         if entry.position is None and entry.nearest_position is None:
@@ -55,7 +55,7 @@ class Profile(ListView):
     def show_profile(self, entries: Sequence[ColumnProfile]) -> None:
         self.entries = entries
         ranges = [f"Training rows run from {e.low} to {e.high}." if e.low or e.high else "" for e in entries]
-        rows = [(e.name, e.value, e.nearest, Cell("", tip=tip)) for e, tip in zip(entries, ranges, strict=True)]
+        rows = [(e.name, e.value, e.nearest, StyledCell("", tip=tip)) for e, tip in zip(entries, ranges, strict=True)]
         tips = (
             "",
             "This row: the dot.",

@@ -17,7 +17,7 @@ from surecut_app.state.runs import Outcome
 from surecut_app.tasks import Task, Tasks
 from surecut_app.theme import colours
 from surecut_app.views.widgets.basic import ShortLabel, column, combo, row
-from surecut_app.views.widgets.tables import Cell, CellModel, CellView
+from surecut_app.views.widgets.tables import CellModel, CellView, StyledCell
 
 PAGE = 32  # rows fetched at once for the screen
 COPY_BATCH = 500
@@ -50,14 +50,14 @@ class _Listing:
         return lines
 
 
-class _Model(CellModel):
+class _RowListModel(CellModel):
     listing: _Listing | None = None
 
     def show_listing(self, listing: _Listing | None, same_rows: bool) -> None:
         if not same_rows:
             self.beginResetModel()
         before, self.listing = self.listing, listing
-        self._pages: dict[int, list[list[Cell]]] = {}
+        self._pages: dict[int, list[list[StyledCell]]] = {}
         self.row_count = len(listing.places) if listing else 0
         if listing is None:
             self.header = ()
@@ -76,14 +76,14 @@ class _Model(CellModel):
     def is_numeric(self, column: int) -> bool:
         return self._numbers[column] is not None
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> StyledCell:
         page = row // PAGE
         if page not in self._pages:
             assert self.listing
             if len(self._pages) > 8:
                 self._pages.clear()
             lines = self.listing.text(range(page * PAGE, min(self.row_count, (page + 1) * PAGE)))
-            self._pages[page] = [list(map(Cell, line, self._numbers)) for line in lines]
+            self._pages[page] = [list(map(StyledCell, line, self._numbers)) for line in lines]
             for cells in self._pages[page]:
                 if (result := cells[len(ANSWER_COLUMNS) - 1]).text == "wrong":
                     result.ink = QColor(colours().warning)
@@ -93,8 +93,8 @@ class _Model(CellModel):
         """The panel does it, on a worker."""
 
 
-class _View(CellView):
-    def __init__(self, model: _Model, tasks: Tasks) -> None:
+class _RowListView(CellView):
+    def __init__(self, model: _RowListModel, tasks: Tasks) -> None:
         super().__init__("Rows", model)
         self._model, self._tasks = model, tasks
 
@@ -114,15 +114,15 @@ class _View(CellView):
             self._tasks.start(work, done=QGuiApplication.clipboard().setText, title="Copying rows")
 
 
-class Rows(QWidget):
+class RowsTab(QWidget):
     row_chosen = Signal(int)  # a row of the tested table
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self._tasks = tasks
         self._sorting: Task | None = None
-        self._model = _Model()
-        self.view = _View(self._model, tasks)
+        self._model = _RowListModel()
+        self.view = _RowListView(self._model, tasks)
         self.view.moved_to.connect(self._choose)
         self.view.clicked.connect(lambda index: self._choose(index.row()))
         self.view.horizontalHeader().sortIndicatorChanged.connect(self._sort)

@@ -9,7 +9,7 @@ from surecut.presentation.wording import target_percent
 from surecut_app.state.runs import LiveRun, Run, same_data
 from surecut_app.state.workspace import Workspace
 from surecut_app.theme import colours
-from surecut_app.views.widgets.tables import Cell, Index, ListModel, ListView, Role, share_cell
+from surecut_app.views.widgets.tables import ListModel, ListView, ModelIndex, Role, StyledCell, share_cell
 
 COLUMNS = {
     "Overlay": "Tick a run to draw its curves beside those of the run that is shown.",
@@ -26,7 +26,7 @@ COLUMNS = {
 KINDS = {"kfold": " folds", "ordered": " in order", "file": " file"}
 
 
-class _Model(ListModel):
+class _RunsModel(ListModel):
     ticked_column = 0
 
     def __init__(self, workspace: Workspace) -> None:
@@ -38,16 +38,16 @@ class _Model(ListModel):
         run = self.runs[self.order[row]]
         return run if isinstance(run, Run) else None
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
+    def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         tickable = index.column() == 0 and self.run_at(index.row())
         return super().flags(index) | (Qt.ItemFlag.ItemIsUserCheckable if tickable else Qt.ItemFlag.NoItemFlags)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Role.DisplayRole) -> Any:
         if role == Role.CheckStateRole and index.column() == 0 and (run := self.run_at(index.row())):
             return Qt.CheckState.Checked if run.overlaid else Qt.CheckState.Unchecked
         return super().data(index, role)
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: ModelIndex, value: Any, role: int = Role.EditRole) -> bool:
         if run := self.run_at(index.row()):
             self._workspace.overlay(run, not run.overlaid)
         return run is not None
@@ -55,7 +55,7 @@ class _Model(ListModel):
 
 class RunsTable(ListView):
     def __init__(self, workspace: Workspace) -> None:
-        self._model = _Model(workspace)
+        self._model = _RunsModel(workspace)
         super().__init__("Runs", model=self._model)
         self._workspace = workspace
         self.horizontalHeader().setStretchLastSection(True)
@@ -102,19 +102,19 @@ class RunsTable(ListView):
             self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
         self._refreshing = False
 
-    def _cells(self, run: Run | LiveRun) -> list[Cell | str]:
+    def _cells(self, run: Run | LiveRun) -> list[StyledCell | str]:
         spec = run.spec
-        number = Cell(str(run.number), run.number)
-        title = Cell(spec.entry.title, swatch=QColor(colours().of(run.number - 1)))
+        number = StyledCell(str(run.number), run.number)
+        title = StyledCell(spec.entry.title, swatch=QColor(colours().of(run.number - 1)))
         if isinstance(run, LiveRun):
-            waiting = Cell("cancelled" if run.stopped else "running…", -1)
-            return [number, title, waiting, *[Cell("", -1)] * 6, spec.settings_label()]
+            waiting = StyledCell("cancelled" if run.stopped else "running…", -1)
+            return [number, title, waiting, *[StyledCell("", -1)] * 6, spec.settings_label()]
         result, confidence, aim = run.result, self._workspace.confidence_of(run), self._workspace.aim_for(run)
         curve, promise = result.curve(confidence), run.known_promise(aim, confidence)
         estimate = curve.loosest_at(aim.target) if aim.target else None
         promised = share_cell(None)
         if promise:
-            refused = Cell("cancelled" if result.cancelled else "no promise", 0, tip=promise.headline)
+            refused = StyledCell("cancelled" if result.cancelled else "no promise", 0, tip=promise.headline)
             promised = share_cell(promise.decided, promise.headline) if promise.promised else refused
         return [
             number,
@@ -123,9 +123,9 @@ class RunsTable(ListView):
             share_cell(estimate.surviving if estimate else None),
             share_cell(result.accuracy),
             share_cell(result.answered),
-            Cell("–", 2) if curve.aurc is None else Cell(f"{curve.aurc:.4f}", curve.aurc),
-            Cell(f"{result.seconds:,.1f} s", result.seconds),
-            Cell(
+            StyledCell("–", 2) if curve.aurc is None else StyledCell(f"{curve.aurc:.4f}", curve.aurc),
+            StyledCell(f"{result.seconds:,.1f} s", result.seconds),
+            StyledCell(
                 f"{result.splits_done:,}" + KINDS.get(spec.protocol, ""), result.splits_done, tip=result.protocol_text
             ),
             ", ".join(filter(None, [self._other_data(run), spec.settings_label() or result.description])),

@@ -10,7 +10,7 @@ from surecut_app.views.data.view import DataView
 from surecut_app.views.results.by_class import ByClass
 from surecut_app.views.results.details import Details
 from surecut_app.views.results.mistakes import Mistakes
-from surecut_app.views.results.rows import Rows
+from surecut_app.views.results.rows import RowsTab
 from surecut_app.views.results.runs_table import RunsTable
 from surecut_app.views.widgets.basic import having, tooltip
 
@@ -23,7 +23,7 @@ class ResultTabs(QTabWidget):
         self._run: Run | None = None
         self._has_runs: bool | None = None
         self.data, self.runs, self.by_class = DataView(tasks), RunsTable(workspace), ByClass()
-        self.rows, self.details, self.mistakes = Rows(tasks), Details(), Mistakes(tasks)
+        self.rows, self.details, self.mistakes = RowsTab(tasks), Details(), Mistakes(tasks)
         self._followers = self.by_class, self.rows, self.details, self.mistakes
         for page, title, help_text in (
             (self.data, "Data", "The table's columns and rows, and notes on how it was read."),

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QFrame, QSplitter
 from surecut.model.explain import Explanation
 from surecut.presentation.wording import percent
 from surecut.runtime.phrases import counted, quoted
-from surecut_app.crash import cause_or_raise
+from surecut_app.errors import cause_or_raise
 from surecut_app.state.runs import Run
 from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Task, Tasks
 from surecut_app.theme import colours, faded
 from surecut_app.views.results.profile import Profile
 from surecut_app.views.widgets.basic import ShortLabel, button, column, having, holding, label, resize_font, row
-from surecut_app.views.widgets.tables import Cell, ListView, share_cell
+from surecut_app.views.widgets.tables import ListView, StyledCell, share_cell
 
 SHOWN_COLUMNS = 60
 
@@ -68,7 +68,7 @@ class Why(QFrame):
             self._show(self.explanation)
 
     def _start(self) -> None:
-        """One at a time, so that holding an arrow key down starts no pile of threads."""
+        """One at a time, so that holding an arrow key down does not start a thread for each step."""
         if self._task or not (asked := self._asked):
             return
 
@@ -101,12 +101,12 @@ class Why(QFrame):
         self.caption.setText(f"{counted(why.voter_count, 'training row')} voted{listed}")
         self._voted.setVisible(bool(why.neighbours))
         tint, against = faded(colours().accent, 0.14), QColor(colours().warning)
-        own = [Cell(text, 0 if place in (2, 3) else None, fill=tint) for place, text in enumerate(_own_line(why))]
+        own = [StyledCell(text, 0 if place in (2, 3) else None, fill=tint) for place, text in enumerate(_own_line(why))]
         rows = [
             (
                 n.id,
-                Cell(n.label, ink=None if n.label == why.prediction else against),
-                Cell(f"{n.distance:.3g}", n.distance),
+                StyledCell(n.label, ink=None if n.label == why.prediction else against),
+                StyledCell(f"{n.distance:.3g}", n.distance),
                 share_cell(n.weight),
                 *n.values[:SHOWN_COLUMNS],
             )

@@ -9,7 +9,7 @@ from surecut_app.state.setup import classes_of
 from surecut_app.state.workspace import Workspace
 from surecut_app.views.menus import Menus
 from surecut_app.views.setup.forms import Form
-from surecut_app.views.widgets.basic import Fold, ShortLabel, button, column, combo, holding, label, row, tooltip
+from surecut_app.views.widgets.basic import Collapsible, ShortLabel, button, column, combo, holding, label, row, tooltip
 
 
 def _offer(box: QComboBox, name: str, title: str, help_text: str) -> None:
@@ -31,7 +31,9 @@ class AlgorithmPanel(QWidget):
         self._compare = menus.button("compare", "link")
         defaults = button("Defaults", "Put this algorithm's settings back as they were.", self._reset, "link")
         body = holding(column(self.settings, row(defaults, None, self._compare), spacing=2))
-        self.settings_fold = Fold("Settings", "The algorithm's own settings. The defaults suit most tables.", body)
+        self.settings_fold = Collapsible(
+            "Settings", "The algorithm's own settings. The defaults suit most tables.", body
+        )
 
         self.protocol = combo("Testing", "Which rows are held back to test the algorithm.")
         for protocol in PROTOCOLS.values():
@@ -44,7 +46,9 @@ class AlgorithmPanel(QWidget):
             row(self._test_name, menus.button("test_file", title="Choose…"), grow=self._test_name)
         )
         body = holding(column(self.protocol, self._test_file, self.numbers, spacing=5))
-        self.testing_fold = Fold("Testing", "How the rows are split into those to learn from and those to test.", body)
+        self.testing_fold = Collapsible(
+            "Testing", "How the rows are split into those to learn from and those to test.", body
+        )
         parts = label("Algorithm", bold=True), self.choice, self.summary, self.settings_fold, self.testing_fold
         self.setLayout(column(*parts, spacing=4))
         workspace.data_changed.connect(self._refresh)

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 Widget = TypeVar("Widget", bound=QWidget)
 STRETCH = None
-Part = QWidget | QLayout | int | None  # an int is a gap in pixels
+LayoutPart = QWidget | QLayout | int | None  # an int is a gap in pixels
 
 
 def having(widget: Widget, **properties: object) -> Widget:
@@ -76,7 +76,7 @@ class ShortLabel(QLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
-class Fold(QWidget):
+class Collapsible(QWidget):
     """A heading that shows or hides what is under it."""
 
     def __init__(self, title: str, help_text: str, body: QWidget) -> None:
@@ -164,7 +164,9 @@ def set_state(widget: QWidget, name: str, value: bool) -> None:
         widget.update()
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int, grow: Part) -> QBoxLayout:
+def _filled(
+    layout: QBoxLayout, parts: tuple[LayoutPart, ...], margin: int, spacing: int, grow: LayoutPart
+) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:
@@ -179,11 +181,11 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: i
     return layout
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 6, grow: Part = None) -> QBoxLayout:
+def row(*parts: LayoutPart, margin: int = 0, spacing: int = 6, grow: LayoutPart = None) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing, grow)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 6, grow: Part = None) -> QBoxLayout:
+def column(*parts: LayoutPart, margin: int = 0, spacing: int = 6, grow: LayoutPart = None) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing, grow)
 
 

@@ -13,7 +13,7 @@ from surecut.presentation.wording import percent
 from surecut_app.theme import colours
 from surecut_app.views.widgets.basic import having, tooltip
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -30,7 +30,7 @@ _ELIDE = Qt.TextElideMode.ElideRight
 
 
 @dataclass(slots=True)
-class Cell:
+class StyledCell:
     text: str
     number: float | None = None  # sorts by this, and aligns right
     ink: QColor | None = None
@@ -39,16 +39,16 @@ class Cell:
     tip: str = ""
 
 
-def cell_of(value: Cell | str | float | None) -> Cell:
-    if isinstance(value, Cell):
+def cell_of(value: StyledCell | str | float | None) -> StyledCell:
+    if isinstance(value, StyledCell):
         return value
     if value is None or isinstance(value, str):
-        return Cell(value or "")
-    return Cell(f"{value:,.4g}" if isinstance(value, float) and abs(value) < 1000 else f"{value:,.0f}", value)
+        return StyledCell(value or "")
+    return StyledCell(f"{value:,.4g}" if isinstance(value, float) and abs(value) < 1000 else f"{value:,.0f}", value)
 
 
-def share_cell(share: float | None, tip: str = "") -> Cell:
-    return Cell(percent(share), -1 if share is None else share, tip=tip)
+def share_cell(share: float | None, tip: str = "") -> StyledCell:
+    return StyledCell(percent(share), -1 if share is None else share, tip=tip)
 
 
 class CellModel(QAbstractTableModel):
@@ -59,19 +59,19 @@ class CellModel(QAbstractTableModel):
     row_count = 0
     ticked_column = -1  # the one with check boxes
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> StyledCell:
         raise NotImplementedError
 
     def is_numeric(self, column: int) -> bool:
         return bool(self.row_count) and self.cell(0, column).number is not None
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return self.row_count
 
-    def columnCount(self, parent: Index | None = None) -> int:
+    def columnCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.header)
 
-    def data(self, index: Index, role: int = _TEXT) -> Any:
+    def data(self, index: ModelIndex, role: int = _TEXT) -> Any:
         if role not in _ANSWERED:
             return None
         cell = self.cell(index.row(), index.column())
@@ -98,7 +98,7 @@ class ListModel(CellModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[list[Cell]] = []
+        self.rows: list[list[StyledCell]] = []
         self.order: list[int] = []  # the position in `rows` of each row on the screen
         self._sort = (-1, Qt.SortOrder.AscendingOrder)
 
@@ -116,7 +116,7 @@ class ListModel(CellModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(header) - 1))
         return reshaped
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> StyledCell:
         return self.rows[self.order[row]][column]
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -140,7 +140,7 @@ class _PlainCells(QStyledItemDelegate):
         super().__init__(parent)
         self._model = model
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         cell, area, state = self._model.cell(index.row(), index.column()), option.rect, option.state.value
         if cell.swatch or index.column() == self._model.ticked_column:
             super().paint(painter, option, index)
@@ -184,7 +184,7 @@ class CellView(QTableView):
         copy.triggered.connect(self.copy)
         self.addAction(copy)
 
-    def currentChanged(self, current: Index, previous: Index) -> None:
+    def currentChanged(self, current: ModelIndex, previous: ModelIndex) -> None:
         super().currentChanged(current, previous)
         if current.isValid() and current.row() != previous.row():
             self.moved_to.emit(current.row())

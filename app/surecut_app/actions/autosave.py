@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from surecut.project import recovery
-from surecut_app.actions.context import Context
+from surecut_app.actions.context import ActionContext
 from surecut_app.actions.opening import Opening
-from surecut_app.crash import cause_or_raise
+from surecut_app.errors import cause_or_raise
 from surecut_app.state.preferences import user_folder
 from surecut_app.tasks import Task
 
@@ -17,8 +17,8 @@ DELAY_MS = 1500
 REST = 8  # after a copy, wait this many times as long as it took
 
 
-class Recovery(QObject):
-    def __init__(self, context: Context, opening: Opening, parent: QObject) -> None:
+class Autosave(QObject):
+    def __init__(self, context: ActionContext, opening: Opening, parent: QObject) -> None:
         super().__init__(parent)
         self._context, self._workspace, self._opening = context, context.workspace, opening
         self._folder = user_folder() / "unsaved"

@@ -1,0 +1,158 @@
+"""Everything that the user can ask for. Each action stands once, in its menu, with its callback, condition and keys.
+
+The menus show before the engine has loaded, so this module must not import it.
+"""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+
+from surecut_app.views.about import about_text
+from surecut_app.views.dialogs import Dialogs
+from surecut_app.views.menus import SEPARATOR, Action, Menu
+
+if TYPE_CHECKING:
+    from surecut_app.controller import Controller
+
+Key = QKeySequence.StandardKey
+
+
+class AppAction(Action["Controller"]):
+    """If it is chosen while the engine loads, it waits."""
+
+
+class WindowAction(Action[Dialogs]):
+    """Needs no engine, and has no condition."""
+
+
+def has_table(app: "Controller") -> bool:
+    return app.workspace.table is not None
+
+
+def has_file(app: "Controller") -> bool:
+    return bool(app.workspace.table and app.workspace.table.path)
+
+
+def has_run(app: "Controller") -> bool:
+    return app.workspace.current is not None
+
+
+def has_model(app: "Controller") -> bool:
+    return bool(app.workspace.current and app.workspace.current.result.final)
+
+
+def can_score_unlabelled(app: "Controller") -> bool:
+    run = app.workspace.current
+    return bool(run and has_model(app) and any(note.kind == "unlabelled" for note in run.table.notes))
+
+
+def can_run(app: "Controller") -> bool:
+    table_is_changing = app.opening.busy or app.bench.tabs.data.editing
+    return has_table(app) and not table_is_changing and not app.running.busy
+
+
+def is_working(app: "Controller") -> bool:
+    return bool(app.tasks.shown()) or app.running.busy
+
+
+# Two lines to an action: what the user reads, then what it does, when it can, and its keys.
+# fmt: off
+SAVE_MODEL = AppAction("save_model", "Save &model…", "Save this run's model and threshold, to score files later.",
+                       lambda app: app.scoring.save_model(), has_model)
+COPY_PLOTS = AppAction("copy_plots", "Copy pl&ots", "Copy the plots as a picture.",
+                       lambda app: app.exporting.copy_plots(), has_run, ["Ctrl+Shift+C"])
+
+EXPORT = Menu("export", "&Export", [
+    AppAction("html", "Report as a &web page…", "One HTML file that opens in any browser.",
+              lambda app: app.exporting.report(".html"), has_run, ["Ctrl+E"]),
+    AppAction("pdf", "Report as &PDF…", "Pages to print or send.",
+              lambda app: app.exporting.report(".pdf"), has_run),
+    AppAction("xlsx", "Report as an &Excel workbook…", "The report's tables and curves, as sheets.",
+              lambda app: app.exporting.report(".xlsx"), has_run),
+    SEPARATOR,
+    AppAction("predictions", "P&redictions as CSV…", "Each tested row's answer, confidence and decision.",
+              lambda app: app.exporting.predictions(), has_run),
+    AppAction("curves", "&Curves as CSV…", "Every point of the curves.",
+              lambda app: app.exporting.curves(), has_run),
+    AppAction("plots", "P&lots as PNG or SVG…", "The plots that are shown, in light colours.",
+              lambda app: app.exporting.plots(), has_run),
+    COPY_PLOTS,
+    SEPARATOR,
+    SAVE_MODEL,
+])
+
+FILE = Menu("file", "&File", [
+    AppAction("open", "&Open…", "Open a table, a project or a model.",
+              lambda app: app.opening.browse(), keys=[Key.Open]),
+    AppAction("import", "Open &with options…", "Choose how a table is read, with a preview.",
+              lambda app: app.opening.browse_with_options(), keys=["Ctrl+Shift+O"]),
+    Menu("recent", "Open &recent"),
+    Menu("samples", "Open a sam&ple"),
+    AppAction("open_model", "Open a mo&del…", "Score files with a saved model, or with one from LIBSVM.",
+              lambda app: app.opening.browse_for_model()),
+    SEPARATOR,
+    AppAction("save", "&Save project", "Save the column choices, the runs and the threshold.",
+              lambda app: app.projects.save(), has_table, [Key.Save]),
+    AppAction("save_as", "Save project &as…", "Save the project under another name.",
+              lambda app: app.projects.save_as(), has_table, ["Ctrl+Shift+S"]),
+    SAVE_MODEL,
+    EXPORT,
+    SEPARATOR,
+    AppAction("close", "&Close project", "Go back to the start page.",
+              lambda app: app.opening.close(), has_table, ["Ctrl+W"]),
+    WindowAction("quit", "&Quit", "Close Surecut.",
+                 lambda dialogs: dialogs.parent.close(), keys=["Ctrl+Q"]),
+])
+
+EDIT = Menu("edit", "&Edit", [
+    AppAction("copy", "&Copy", "Copy the selected rows or text.",
+              lambda app: app.exporting.copy_selection(), has_table, [Key.Copy]),
+    COPY_PLOTS,
+    AppAction("paste", "&Paste a table", "Open cells that were copied from a spreadsheet.",
+              lambda app: app.opening.paste(), keys=[Key.Paste]),
+    SEPARATOR,
+    AppAction("reread", "&Import options…", "Change the separator, header row, sheet, decimal mark or encoding.",
+              lambda app: app.opening.change_options(), has_file),
+    AppAction("test_file", "Choose a &test file…", "Test on another labelled table.",
+              lambda app: app.opening.browse_for_test_file(), has_table),
+    AppAction("remove_run", "&Remove this run", "Take the run that is shown out of the project.",
+              lambda app: app.workspace.remove_current_run(), has_run),
+])
+
+RUN = Menu("run", "&Run", [
+    AppAction("run", "&Run", "Test the algorithm on the table, and work out the promise.",
+              lambda app: app.running.run(), can_run, ["Ctrl+R", "F5"]),
+    AppAction("run_all", "Run &all algorithms", "Run each on the same splits, and compare.",
+              lambda app: app.running.run_all(), can_run, ["Ctrl+Shift+R"]),
+    AppAction("compare", "Compare &neighbour searches", "Time and check each way of finding the nearest neighbours.",
+              lambda app: app.running.compare_methods(), can_run),
+    SEPARATOR,
+    AppAction("finish", "Stop &early", "Keep the best so far, skip the other splits, and make the promise.",
+              lambda app: app.running.finish_early(), lambda app: app.running.can_finish_early),
+    AppAction("cancel", "&Cancel", "Stop now. The curves so far are kept.",
+              lambda app: app.running.cancel(), is_working, ["Esc"]),
+    SEPARATOR,
+    AppAction("score", "&Score a file…", "Decide the rows of a new file with this run's model.",
+              lambda app: app.scoring.score_file(), has_model, ["Ctrl+D"]),
+    AppAction("score_unlabelled", "Score the &unlabelled rows…", "Decide this table's rows without a label.",
+              lambda app: app.scoring.score_unlabelled(), can_score_unlabelled),
+])
+
+VIEW = Menu("view", "&View", [
+    AppAction("next_tab", "&Next tab", "Go to the next tab under the plots.",
+              lambda app: app.bench.tabs.show_next(), has_run, ["F6"]),
+    AppAction("reset_zoom", "Reset &zoom", "Show the whole of the curves.",
+              lambda app: app.bench.curves.reset_zoom(), has_run, ["Ctrl+0"]),
+    SEPARATOR,
+    Menu("theme", "&Theme"),
+])
+
+HELP = Menu("help", "&Help", [
+    WindowAction("manual", "&Manual", "Read the manual.",
+                 lambda dialogs: dialogs.show_manual(), keys=["F1"]),
+    WindowAction("about", "&About Surecut", "The version and the credits.",
+                 lambda dialogs: dialogs.tell(*about_text())),
+])
+# fmt: on
+
+MENU_BAR = (FILE, EDIT, RUN, VIEW, HELP)

@@ -1,0 +1,70 @@
+"""The sidebar, and what the window says before a run."""
+
+import numpy as np
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QHeaderView,
+    QWidget,
+)
+
+from surecut.classifiers.catalog import ALGORITHMS
+from tests.app.driving import (
+    cells,
+    run,
+    write_table,
+)
+
+
+def test_every_control_has_a_name_and_every_setting_a_tooltip(user):
+    for name, entry in ALGORITHMS.items():
+        user.pick_algorithm(name)
+        fields = user.bench.sidebar.algorithm.settings.fields
+        assert list(fields) == [p.name for p in entry.parameters] and all(f.toolTip() for f in fields.values())
+    for widget in user.window.findChildren(QWidget):
+        is_control = isinstance(widget, QAbstractButton | QComboBox | QAbstractSpinBox | QAbstractItemView)
+        if is_control and widget.isVisible() and not isinstance(widget, QHeaderView) and widget.focusPolicy().value:
+            assert widget.accessibleName(), widget
+
+
+def test_a_table_of_one_class_says_so_before_and_at_run(new_user, tmp_path):
+    user = new_user(write_table(tmp_path / "one.csv", 50, classes=("same",)))
+    assert "Ready" not in user.bench.headline.text()
+    run(user)
+    assert len(user.dialogs.problems) == 1 and not user.workspace.shown
+
+
+def test_settings_reach_the_run_and_a_bad_one_is_named(user):
+    user.pick_algorithm("knn")
+    user.bench.sidebar.algorithm.settings.fields["k"].setValue(3)
+    first = run(user)
+    assert first.spec.settings["k"] == 3
+    assert run(user, repeats="many") is first
+    assert "repeats cannot be 'many'" in user.dialogs.problems[0]
+
+
+def test_the_label_can_be_changed_and_older_runs_say_what_they_predict(new_user, tmp_path):
+    lines = [f"{n % 17},{n % 5},{'ab'[n % 7 < 3]},{'pq'[n % 17 < 8]}" for n in range(120)]
+    (tmp_path / "two.csv").write_text("\n".join(["x,y,kind,class", *lines]))
+    user = new_user(tmp_path / "two.csv")
+    run(user)
+    user.bench.sidebar.table.label.textActivated.emit("kind")
+    assert run(user).number == 1  # not on a table that is about to change
+    assert run(user).result.classes == ("a", "b")
+    assert cells(user.bench.tabs.runs)[0]["Settings"].startswith("predicts class")
+
+
+def test_grouped_splits_have_a_visible_note_that_can_be_overruled(new_user, tmp_path):
+    random = np.random.default_rng(0)
+    people = [(f"P{n}", random.normal(size=2), random.choice(["ill", "well"])) for n in range(60)]
+    lines = [f"{name},{x + v / 1e3},{y - v / 1e3},{state}" for name, (x, y), state in people for v in range(5)]
+    (tmp_path / "visits.csv").write_text("\n".join(["patient,a,b,diagnosis", *lines]))
+    user = new_user(tmp_path / "visits.csv")
+    notice = user.bench.sidebar.table.notices.itemAt(0).widget()
+    note, undo = (notice.layout().itemAt(place).widget() for place in (0, 1))
+    assert notice.isVisible() and "grouped" in note.text() and "group" in run(user).result.protocol_text
+    undo.click()
+    user.wait()
+    assert "group" not in run(user).result.protocol_text
