@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from surecut.classifiers.catalog import ALGORITHMS
-from surecut.runtime.container import kind_of
+from surecut.storage.container import kind_of
 from tests.app.driving import ENDLESS, leftovers, write_table
 
 SLOW = ("auto", "boosted", "svm")

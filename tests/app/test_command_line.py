@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from surecut.evaluation.spec import RunSpec
+from surecut.promise.goal import Goal
 from surecut_app.cli import main
 from tests.engine.model.tables import accounts, read_rows
 
@@ -62,7 +63,7 @@ def test_the_text_leads_with_the_promise_and_files_are_written(surecut, tmp_path
 
 
 def test_a_specs_own_command_repeats_it(surecut, monkeypatch):
-    spec = RunSpec("knn", {"k": 3, "scaling": "rank"}, "kfold", 2, folds=3, seed=5, target=0.8, per_class=True)
+    spec = RunSpec("knn", {"k": 3, "scaling": "rank"}, "kfold", 2, folds=3, seed=5, goal=Goal(0.8, per_class=True))
     asked = []
     monkeypatch.setattr("surecut_app.commands.evaluate._evaluate", lambda _, spec, job: asked.append(spec) or 1 / 0)
     with pytest.raises(ZeroDivisionError):

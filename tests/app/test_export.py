@@ -10,6 +10,7 @@ import pytest
 from PySide6.QtGui import QColor, QPalette
 
 from surecut import SurecutError
+from surecut.presentation.promise_words import statement
 from surecut.presentation.report.content import build_content
 from surecut.runtime.errors import Cancelled
 from surecut.runtime.jobs import Job
@@ -66,7 +67,8 @@ def export(qapp, table, tmp_path):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_labels_and_column_names_stay_whole_and_stay_text(export, table, suffix):
     text = text_of(export(f"report{suffix}"))
-    headline = run_of(table, target=0.8).promise().headline
+    result = run_of(table, target=0.8)
+    headline = statement(result, result.promise()).headline
     for expected in (*AWKWARD_LABELS, *AWKWARD_COLUMNS[:2], *AWKWARD_COLUMNS[3:], headline, table.sha256):
         assert squeezed(expected) in text
     assert sum(map(len, re.findall("[long_]{10,}", text))) >= len(AWKWARD_COLUMNS[2])

@@ -6,6 +6,8 @@ import sys
 
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
+from surecut.presentation.promise_words import statement
+from surecut.promise.goal import Goal
 from surecut.table.reading import read_table
 from tests.app.driving import read_rows, run, write_table
 from tests.app.storm import storm
@@ -45,13 +47,17 @@ def test_the_five_actions(new_user, table_file, tmp_path):
     user.choose("score", write_table(tmp_path / "new.csv", 200, seed=1), scored)
     user.choose("html", report)
 
-    expected = run_to_end(read_table(table_file), RunSpec("knn", repeats=3, target=0.8)).promise()
-    assert expected.promised and user.workspace.outcome.promise.headline == expected.headline
-    assert expected.headline.startswith(user.bench.headline.lines[0].text().removesuffix("."))
+    expected = run_to_end(read_table(table_file), RunSpec("knn", repeats=3, goal=Goal(0.8)))
+    assert expected.promise().promised and user.workspace.outcome.promise.policy == expected.promise().policy
+    assert statement(expected, expected.promise()).lead == user.bench.headline.lines[0].text()
     assert user.curve_pixels() > 300
     rows = read_rows(scored)
     assert [row["id"] for row in rows] == [f"A{n:05}" for n in range(200)]
-    assert all(float(row["confidence"]) >= expected.threshold - 1e-6 for row in rows if row["decision"] == "auto")
+    assert all(
+        float(row["confidence"]) >= expected.promise().policy.threshold - 1e-6
+        for row in rows
+        if row["decision"] == "auto"
+    )
     assert "at least 80% right" in report.read_text(encoding="utf-8")
     assert not user.dialogs.problems
 

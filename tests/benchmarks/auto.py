@@ -14,6 +14,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from surecut.promise.goal import Goal
 from tests.benchmarks.common import geometric_mean, print_header, print_row, table_path
 from tests.shared_data import SHARED
 
@@ -70,7 +71,7 @@ def one_split(table, target, seed):
     from surecut.evaluation.run import run_to_end
     from surecut.evaluation.spec import RunSpec
 
-    result = run_to_end(table, RunSpec("auto", repeats=1, seed=seed, target=target))
+    result = run_to_end(table, RunSpec("auto", repeats=1, seed=seed, goal=Goal(target)))
     ours = result.calibration.answers
     theirs = baseline_answers(table, result.final.rows, ours.rows, seed)
     our_aurc = aurc(ours.confidences["chance"], ours.labels != ours.truth)
@@ -124,10 +125,10 @@ def time_one(name):
     from surecut.evaluation.spec import RunSpec
     from surecut.runtime.jobs import Job
 
-    for snapshot in run(table, RunSpec(target=TIMED[name]), Job()):
+    for snapshot in run(table, RunSpec(goal=Goal(TIMED[name])), Job()):
         first = first or (snapshot.candidates and time.perf_counter() - began)
     promise, seconds = snapshot.result.promise(), time.perf_counter() - began
-    figures = f"{first:.2f} s", f"{seconds:.1f} s", f"{promise.decided:.1%} at {100 * promise.target:g}%"
+    figures = f"{first:.2f} s", f"{seconds:.1f} s", f"{promise.decided:.1%} at {100 * promise.policy.goal.target:g}%"
     print_row(name, f"{table.row_count:,}", snapshot.splits_done, *figures)
 
 
@@ -146,7 +147,7 @@ def cancel_delay(table, after):
     job, due = Job(), time.perf_counter() + after
     threading.Timer(after, job.cancel).start()
     with suppress(Cancelled):
-        run_to_end(table, RunSpec(target=0.9), job)
+        run_to_end(table, RunSpec(goal=Goal(0.9)), job)
     return time.perf_counter() - due
 
 

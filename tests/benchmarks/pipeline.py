@@ -20,6 +20,7 @@ from surecut.model.explain import Explainer
 from surecut.model.model import Model
 from surecut.model.scoring import score_file
 from surecut.project.project import Project, SavedRun, load_project, save_project
+from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job
 from surecut.table.reading import read_table
 from tests.benchmarks.common import best_seconds, print_header, print_row, table_path
@@ -97,7 +98,9 @@ def files(algorithms=ALGORITHMS):
     steps = "Save", "Load", "Score the frame", "Score to CSV", "Explain: first row, median, slowest", "Save project"
     print_header("credit", "Model", *steps, "Open project")
     for name in algorithms:
-        result = run_to_end(table, RunSpec(name, repeats=min(10, ALGORITHMS[name].default_repeats(22_500)), target=0.9))
+        result = run_to_end(
+            table, RunSpec(name, repeats=min(10, ALGORITHMS[name].default_repeats(22_500)), goal=Goal(0.9))
+        )
         model, explainer, waits = Model.from_run(table, result), Explainer(table, result), []
         Explainer(table, result).explain(result.tested.rows[0], Job())  # loads the kernels
         for row in result.tested.rows[:: len(result.tested) // 30]:

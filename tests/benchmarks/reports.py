@@ -9,6 +9,7 @@ from surecut.evaluation.spec import RunSpec
 from surecut.io.options import ReadOptions
 from surecut.presentation.exports import write_curves, write_predictions
 from surecut.presentation.report.content import build_content
+from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job
 from surecut.table.reading import read_table
 from surecut_app.export import export_report
@@ -17,7 +18,7 @@ from tests.benchmarks.common import best_seconds, print_header, print_row, table
 
 def main():
     table = read_table(table_path("credit_default"), ReadOptions(), Job())
-    runs = [run_to_end(table, RunSpec(name, repeats=20, target=0.88)) for name in ("sort-supervised", "knn")]
+    runs = [run_to_end(table, RunSpec(name, repeats=20, goal=Goal(0.88))) for name in ("sort-supervised", "knn")]
 
     def report(path):
         export_report(path, build_content(table, runs[-1], runs=runs), Job())

@@ -11,10 +11,10 @@ from surecut.classifiers.svm.libsvm import is_libsvm_model
 from surecut.io.options import ReadOptions
 from surecut.model.saving import load_model
 from surecut.project.project import DataProblem, Project, load_project
-from surecut.runtime.container import kind_of
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from surecut.storage.container import kind_of
 from surecut.table.reading import read_pasted, read_table
 from surecut.table.samples import SAMPLES
 from surecut.table.table import Table

@@ -16,14 +16,14 @@ class Promising:
         workspace = self._workspace
         if self._task and not self._task.finished:
             return
-        wanted = [(run, workspace.aim_for(run), workspace.confidence_of(run)) for run in workspace.runs]
-        missing = [(run, aim, name) for run, aim, name in wanted if aim.target and not run.known_promise(aim, name)]
+        wanted = [(run, workspace.goal_for(run), workspace.confidence_of(run)) for run in workspace.runs]
+        missing = [(run, goal, name) for run, goal, name in wanted if goal and not run.known_promise(goal, name)]
         shown = [each for each in missing if each[0] is workspace.current]
 
         def work(job: Job) -> None:
-            for run, aim, confidence in shown or missing:
+            for run, goal, confidence in shown or missing:
                 job.check()
-                run.promise(aim, confidence)
+                run.promise(goal, confidence)
 
         if missing:
             self._task = self._tasks.start(work, done=lambda _: workspace.refresh(edited=False))

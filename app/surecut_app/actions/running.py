@@ -9,13 +9,15 @@ from functools import partial
 from surecut.classifiers.base import Finding
 from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
+from surecut.presentation.run_words import work_text
+from surecut.promise.goal import NO_GOAL
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 from surecut_app.actions.context import ActionContext
 from surecut_app.errors import cause_or_raise
 from surecut_app.state.events import Event
-from surecut_app.state.runs import Aim, LiveRun, Run
+from surecut_app.state.runs import LiveRun, Run
 from surecut_app.tasks import Task
 from surecut_app.views.results.details import FindingDialog
 
@@ -44,7 +46,7 @@ class _Warnings(logging.Handler):
 def _news_of(run: Run | None) -> str:
     if run is None or run.result.cancelled:
         return "Cancelled."
-    return f"{run.result.description} {run.result.work_text()}".strip()
+    return f"{run.result.description} {work_text(run.result)}".strip()
 
 
 def _steps(order: _QueuedRun, number: int, confidence: str, warnings: _Warnings, job: Job) -> Iterator[Snapshot | Run]:
@@ -55,7 +57,7 @@ def _steps(order: _QueuedRun, number: int, confidence: str, warnings: _Warnings,
         for snapshot in run(order.table, order.spec, job, order.test_table):
             if snapshot.result:
                 finished = Run(number, snapshot.result, order.table, order.test_table, overlaid=bool(order.place))
-                finished.promise(Aim(order.spec.target, order.spec.per_class), confidence)
+                finished.promise(order.spec.goal, confidence)
                 yield finished
             else:
                 with suppress(Cancelled):  # the run notices it too, and ends with what it has
@@ -90,12 +92,10 @@ class Running:
         return bool(self._task and self._task.active and not self._task.job.finishing_early)
 
     def run(self) -> None:
-        aim = self._workspace.aim
-        self._order(lambda _: [self._workspace.setup.spec(aim.target, aim.per_class)])
+        self._order(lambda _: [self._workspace.setup.spec(self._workspace.goal)])
 
     def run_all(self) -> None:
-        aim = self._workspace.aim
-        self._order(lambda table: self._workspace.setup.specs_for_all(table, aim.target, aim.per_class))
+        self._order(lambda table: self._workspace.setup.specs_for_all(table, self._workspace.goal))
 
     def cancel(self) -> None:
         """Everything that shows progress, and any run that waits its turn."""
@@ -114,7 +114,7 @@ class Running:
             from surecut.evaluation.compare_methods import compare_methods
 
             assert table
-            return compare_methods(table, setup.spec(None, False, "knn"), job)
+            return compare_methods(table, setup.spec(NO_GOAL, "knn"), job)
 
         def show(finding: Finding) -> None:
             dialogs.run(FindingDialog(finding, COMPARED, dialogs.parent))
@@ -187,7 +187,7 @@ class Running:
 
     def _merit(self, run: Run) -> tuple[float, float]:
         """By the tested rows alone. Picking by the calibration rows would weaken the promise that they check."""
-        curve, target = run.result.curve(), run.spec.target
+        curve, target = run.result.curve(), run.spec.goal.target
         estimate = curve.loosest_at(target) if target else None
         return estimate.surviving if estimate else 0, (run.result.accuracy or 0) * run.result.answered
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.spec import RunSpec
 from surecut.runtime.atomic import check_writable, refuse_to_overwrite
 from surecut.runtime.errors import Cancelled, SurecutError
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     confidence = spec.confidence(args.confidence)
     with terminal_job() as job:
         table, test_table, result = _evaluate(args, spec, job)
-    promise = None if spec.target is None else result.promise(confidence=confidence)
+    promise = result.promise(confidence=confidence) if spec.goal else None
     if args.threshold is not None:
         promise = result.hand_set(args.threshold, confidence)
     try:  # files first, so that a closed pipe cannot cost them; but a file that fails must not cost the figures
@@ -90,10 +91,10 @@ def _evaluate(args: argparse.Namespace, spec: RunSpec, job: Job) -> tuple["Table
 
         comparisons.append(compare_methods(table, spec, job))
     result = run_to_end(table, spec, job, test_table, final_model=bool(args.save))
-    notes = result.notes
+    remarks = result.remarks
     if args.scaling and "scaling" not in spec.settings:
-        notes += (f"--scaling had no effect: {spec.algorithm} does not take a scaling from outside.",)
-    return table, test_table, replace(result, findings=(*result.findings, *comparisons), notes=notes)
+        remarks += (Remark(Code.SCALING_UNUSED, text=spec.algorithm),)
+    return table, test_table, replace(result, findings=(*result.findings, *comparisons), remarks=remarks)
 
 
 def _write_outputs(
@@ -122,7 +123,7 @@ def _write_outputs(
     if args.predictions:
         from surecut.presentation.exports import write_predictions
 
-        threshold = promise.thresholds if promise else None
+        threshold = promise.policy.thresholds if promise else None
         write_predictions(
             args.predictions, test_table or table, result, job, threshold=threshold, confidence=args.confidence
         )

@@ -6,6 +6,7 @@ from typing import Any
 from surecut.classifiers.algorithm import scaling_parameter
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM, find_algorithm
 from surecut.evaluation.spec import NUMBERS, PROTOCOLS, RunSpec
+from surecut.promise.goal import Goal
 from surecut.runtime.errors import SurecutError
 
 IMPLIED_PROTOCOLS = {"test": "file", "folds": "kfold", "order_by": "ordered"}
@@ -82,8 +83,10 @@ def run_spec(args: argparse.Namespace, default_algorithm: str = DEFAULT_ALGORITH
         if getattr(args, name) is not None and args.target is None:
             raise SurecutError(f"{option(name)} needs a --target.")
     algorithm = args.algorithm or default_algorithm
-    given = {name: getattr(args, name) for name in (*NUMBERS, "order_by", "target", "per_class")}
+    given = {name: getattr(args, name) for name in (*NUMBERS, "order_by")}
     given = {name: value for name, value in given.items() if value is not None}
-    spec = RunSpec(algorithm, _settings(args, algorithm), _protocol(args), **given)
+    spec = RunSpec(
+        algorithm, _settings(args, algorithm), _protocol(args), goal=Goal(args.target, bool(args.per_class)), **given
+    )
     spec.confidence(args.confidence)
     return spec

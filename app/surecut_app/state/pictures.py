@@ -96,9 +96,9 @@ def _on_axis_of(main: Trace, other: Trace) -> Trace:
 def picture_of(workspace: Workspace) -> Picture:
     shown = workspace.shown
     if shown is None:
-        return Picture(target=workspace.aim.target)
+        return Picture(target=workspace.goal.target)
     confidence, curves = workspace.confidence_of(shown), _curves_of(shown)
-    titles = {each.name: each.title for each in shown.spec.entry.confidences}
+    titles = {each.name: each.title for each in shown.confidences}
     name, colour = run_name(shown.number, shown.spec), shown.number - 1
     main = _trace(name, colour, curves[confidence]) if curves.get(confidence) else None
     others = []
@@ -122,7 +122,7 @@ def picture_of(workspace: Workspace) -> Picture:
     if any(trace.confidence is not trace.curve.confidence for trace in traces):
         title += "; the others are stretched to fit"
     return Picture(
-        tuple(traces), main, workspace.aim_for(shown).target, facts.majority_accuracy if facts else None, title
+        tuple(traces), main, workspace.goal_for(shown).target, facts.majority_accuracy if facts else None, title
     )
 
 
@@ -132,7 +132,7 @@ def threshold_of(workspace: Workspace) -> float:
         return workspace.hand_set
     if workspace.outcome:
         return min(workspace.outcome.thresholds)
-    curve, target = workspace.curve, workspace.live and workspace.aim_for(workspace.live).target
+    curve, target = workspace.curve, workspace.live and workspace.goal_for(workspace.live).target
     estimate = curve.loosest_at(target) if curve and target else None
     return estimate.threshold if estimate else -math.inf
 

@@ -5,21 +5,17 @@ import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from surecut.classifiers.algorithm import Confidence
 from surecut.evaluation.result import RunResult, Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.model.explain import Explainer
 from surecut.model.mistakes import Mistake
 from surecut.promise.answers import Tally
+from surecut.promise.goal import Goal
 from surecut.promise.promise import Promise
 from surecut.table.table import Table
 
 REMEMBERED_PROMISES = 8
-
-
-@dataclass(frozen=True)
-class Aim:
-    target: float | None = 0.9
-    per_class: bool = False
 
 
 def run_name(number: int, spec: RunSpec) -> str:
@@ -27,7 +23,8 @@ def run_name(number: int, spec: RunSpec) -> str:
 
 
 def same_data(one: Table, other: Table) -> bool:
-    return (one.choices(), one.options, one.sha256) == (other.choices(), other.options, other.sha256)
+    same_file = (one.choices(), one.options, one.sha256) == (other.choices(), other.options, other.sha256)
+    return same_file and (one is other or bool(one.grid.sparse) or one.columns == other.columns)
 
 
 @dataclass(eq=False)
@@ -40,6 +37,10 @@ class LiveRun:
     began: float = field(default_factory=time.monotonic)
     stopped: bool = False  # cancelled, though its thread may not have ended yet
 
+    @property
+    def confidences(self) -> tuple[Confidence, ...]:
+        return self.spec.entry.confidences
+
 
 @dataclass(eq=False)
 class Run:
@@ -49,11 +50,15 @@ class Run:
     test_table: Table | None = None
     overlaid: bool = False
     mistakes: tuple[Mistake, ...] | None = None
-    _promises: dict[tuple[Aim, str], Promise] = field(default_factory=dict)
+    _promises: dict[tuple[Goal, str], Promise] = field(default_factory=dict)
 
     @property
     def spec(self) -> RunSpec:
         return self.result.spec
+
+    @property
+    def confidences(self) -> tuple[Confidence, ...]:
+        return self.result.confidences
 
     @property
     def tested_table(self) -> Table:
@@ -68,15 +73,15 @@ class Run:
         self.__dict__.pop("explainer", None)
         self.result.split_classifiers.clear()
 
-    def known_promise(self, aim: Aim, confidence: str) -> Promise | None:
-        return self._promises.get((aim, confidence))
+    def known_promise(self, goal: Goal, confidence: str) -> Promise | None:
+        return self._promises.get((goal, confidence))
 
-    def promise(self, aim: Aim, confidence: str) -> Promise | None:
+    def promise(self, goal: Goal, confidence: str) -> Promise | None:
         """Sorts the rows, so it belongs on a worker."""
-        if aim.target is None:
+        if not goal:
             return None
-        promise = self.known_promise(aim, confidence) or self.result.promise(aim.target, aim.per_class, confidence)
-        self._promises = dict(list(self._promises.items())[-REMEMBERED_PROMISES:]) | {(aim, confidence): promise}
+        promise = self.known_promise(goal, confidence) or self.result.promise(goal, confidence)
+        self._promises = dict(list(self._promises.items())[-REMEMBERED_PROMISES:]) | {(goal, confidence): promise}
         return promise
 
 
@@ -86,7 +91,7 @@ class Outcome:
 
     run: Run
     confidence: str
-    aim: Aim
+    goal: Goal
     certified: Promise | None  # or its refusal; None without a target, and until it has been worked out
     hand_set: float | None
 
@@ -96,7 +101,7 @@ class Outcome:
 
     @property
     def thresholds(self) -> tuple[float, ...]:
-        return self.promise.thresholds if self.promise else (-math.inf,) * len(self.run.result.classes)
+        return self.promise.policy.thresholds if self.promise else (-math.inf,) * len(self.run.result.classes)
 
     @cached_property
     def tally(self) -> Tally:
@@ -107,4 +112,4 @@ class Outcome:
 
     def settled_promise(self) -> Promise | None:
         """For a worker: never one that is still being worked out."""
-        return self.run.promise(self.aim, self.confidence) if self.hand_set is None else self.promise
+        return self.run.promise(self.goal, self.confidence) if self.hand_set is None else self.promise

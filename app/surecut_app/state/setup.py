@@ -6,6 +6,7 @@ from typing import Any
 from surecut.classifiers.algorithm import Parameter
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM
 from surecut.evaluation.spec import NUMBERS, PROTOCOLS, RunSpec
+from surecut.promise.goal import Goal
 from surecut.runtime.errors import SurecutError
 from surecut.table.table import Table
 
@@ -47,17 +48,17 @@ class Setup:
             pass
         return setup
 
-    def spec(self, target: float | None, per_class: bool, algorithm: str | None = None) -> RunSpec:
+    def spec(self, goal: Goal, algorithm: str | None = None) -> RunSpec:
         algorithm = algorithm or self.algorithm
         numbers = {name: self.numbers[name] for name in self._fields() if name in self.numbers}
         numbers = {name: value for name, value in numbers.items() if value not in (AUTOMATIC, ROW_ORDER)}
         settings = self.settings.get(algorithm, {})
-        return RunSpec(algorithm, settings, self.protocol, target=target, per_class=per_class, **numbers)
+        return RunSpec(algorithm, settings, self.protocol, goal=goal, **numbers)
 
-    def specs_for_all(self, table: Table, target: float | None, per_class: bool) -> list[RunSpec]:
+    def specs_for_all(self, table: Table, goal: Goal) -> list[RunSpec]:
         """On the same splits: unless a number is set, as many as the slowest algorithm would make."""
         entries = [entry for entry in ALGORITHMS.values() if entry.takes_sparse or not table.grid.sparse]
-        specs = [self.spec(target, per_class, entry.name) for entry in entries]
+        specs = [self.spec(goal, entry.name) for entry in entries]
         if self.protocol != "random" or specs[0].repeats:
             return specs
         repeats = min(entry.default_repeats(table.row_count) for entry in entries)

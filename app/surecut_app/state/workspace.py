@@ -11,11 +11,13 @@ from surecut.evaluation.curves import Curve
 from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.project.project import Project, SavedRun
+from surecut.promise.goal import Goal
 from surecut.table.table import Table
 from surecut_app.state.events import Event
-from surecut_app.state.runs import Aim, LiveRun, Outcome, Run, same_data
+from surecut_app.state.runs import LiveRun, Outcome, Run, same_data
 from surecut_app.state.setup import Setup
 
+FIRST_GOAL = Goal(0.9)
 QUICK_RUNS = 10  # the latest keep their splits' models at hand
 
 
@@ -32,7 +34,7 @@ class Workspace:
         self.curves_changed = Event()  # those, or a snapshot
         self.threshold_changed = Event()  # any of those, or the threshold
         self.edited = Event()  # anything that a project holds, or whether it is saved
-        self.setup, self.aim = Setup(), Aim()
+        self.setup, self.goal = Setup(), FIRST_GOAL
         self.opening = 0  # counts the tables and projects that have been open
         self._clear()
 
@@ -149,7 +151,7 @@ class Workspace:
         return self.current or self.live
 
     def confidence_of(self, run: Run | LiveRun) -> str:
-        names = [confidence.name for confidence in run.spec.entry.confidences]
+        names = [confidence.name for confidence in run.confidences]
         return self._confidence if self._confidence and self._confidence in names else names[0]
 
     @property
@@ -168,9 +170,9 @@ class Workspace:
         self.all_confidences = wanted
         self.refresh()
 
-    def set_aim(self, aim: Aim) -> None:
-        if aim != self.aim:
-            self.aim = aim
+    def set_goal(self, goal: Goal) -> None:
+        if goal != self.goal:
+            self.goal = goal
             self._show(self.current)
 
     def set_threshold(self, threshold: float | None) -> None:
@@ -181,9 +183,9 @@ class Workspace:
             self.threshold_changed.emit()
             self.touch()
 
-    def aim_for(self, run: Run | LiveRun) -> Aim:
-        """With the target switched off, a run that had one keeps it."""
-        return self.aim if self.aim.target else Aim(run.spec.target, run.spec.per_class)
+    def goal_for(self, run: Run | LiveRun) -> Goal:
+        """With the goal switched off, a run that had one keeps it."""
+        return self.goal or run.spec.goal
 
     def refresh(self, edited: bool = True) -> None:
         self._decide()
@@ -197,11 +199,11 @@ class Workspace:
         if run is None:
             self.outcome = None
             return
-        confidence, aim = self.confidence_of(run), self.aim_for(run)
-        certified = run.known_promise(aim, confidence)
-        if not certified and aim.target and before and (before.run, before.confidence) == (run, confidence):
+        confidence, goal = self.confidence_of(run), self.goal_for(run)
+        certified = run.known_promise(goal, confidence)
+        if not certified and goal and before and (before.run, before.confidence) == (run, confidence):
             certified = before.certified  # stands for the moment that the new one takes, so that nothing flickers
-        self.outcome = Outcome(run, confidence, aim, certified, self.hand_set)
+        self.outcome = Outcome(run, confidence, goal, certified, self.hand_set)
 
     # Saving
 
@@ -224,8 +226,7 @@ class Workspace:
         assert self.table
         view = {
             "setup": asdict(self.setup),
-            "target": self.aim.target,
-            "per_class": self.aim.per_class,
+            "goal": self.goal.state(),
             "numbers": [run.number for run in self.runs],
             "overlaid": [run.number for run in self.runs if run.overlaid],
             "current": self.current.number if self.current else None,
@@ -251,8 +252,7 @@ class Workspace:
 
     def _restore_view(self, view: dict[str, Any]) -> None:
         self.setup = Setup.restored(view["setup"])
-        if view["target"] is None or 0 < view["target"] < 1:
-            self.aim = Aim(view["target"], bool(view["per_class"]))
+        self.goal = Goal.restore(view["goal"])
         self._confidence, self.all_confidences = (
             view["confidence"] and str(view["confidence"]),
             bool(view["all_confidences"]),

@@ -12,8 +12,8 @@ from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
 from surecut.kernels.jit import announcing_compiles
 from surecut.preprocessing.encoding import Encoder
-from surecut.presentation.wording import counted
 from surecut.runtime.jobs import Job
+from surecut.runtime.phrases import counted
 from surecut.search.index import Votes
 from surecut.table.table import Table
 

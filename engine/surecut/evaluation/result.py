@@ -4,17 +4,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from surecut.classifiers.algorithm import Confidence
 from surecut.classifiers.base import Classifier, Finding, Work
-from surecut.evaluation.curves import Curve, Peak
-from surecut.evaluation.spec import RunSpec, check_target
-from surecut.presentation.wording import percent
+from surecut.evaluation.curves import Curve, Peak, Reading
+from surecut.evaluation.layout import Layout
+from surecut.evaluation.remarks import Remark
+from surecut.evaluation.spec import RunSpec
 from surecut.promise.answers import Answers, Tally, Thresholds
-from surecut.promise.promise import Calibration, Outlook, Promise, hand_set, make_promise, refusal
+from surecut.promise.goal import Goal
+from surecut.promise.policy import Policy
+from surecut.promise.promise import Calibration, Cause, Promise, Refusal, make_promise, refused
 from surecut.promise.screen import Screen
 from surecut.runtime.errors import SurecutError
-
-PEAKS_TITLE = "Peak accuracy, picked with hindsight (not a promise)"
-PEAKS_HEADER = ("Confidence", "Peak accuracy", "Surviving", "Distinct rows", "Threshold")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class RunResult:
     """Wherever a confidence may be named, None means the algorithm's first."""
 
     spec: RunSpec  # with the number of repeats filled in
+    layout: Layout
     curves: dict[str, Curve]  # pooled over the splits
     tested: Answers  # rows of the test file if there is one, and otherwise of the table
     peaks: tuple[Peak, ...]
@@ -41,10 +43,9 @@ class RunResult:
     splits_planned: int
     work: Work
     seconds: float
-    protocol_text: str  # how the rows were split, in words
     description: str = ""  # what the fit chose, in words
     findings: tuple[Finding, ...] = ()
-    notes: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
     candidates: dict[str, Curve] = field(default_factory=dict)  # what tuning tried, out of fold on training rows
     cancelled: bool = False
     final: FinalModel | None = None  # None after Cancel, or if none was asked for
@@ -58,11 +59,23 @@ class RunResult:
         return self.tested.classes
 
     @property
+    def confidences(self) -> tuple[Confidence, ...]:
+        """Those that the run measured, the default first. Its algorithm may have gained or lost one since."""
+        known = {confidence.name: confidence for confidence in self.spec.entry.confidences}
+        return tuple(known.get(name) or Confidence(name, name, "") for name in self.curves)
+
+    @property
     def default_confidence(self) -> str:
-        return self.spec.confidence()
+        return next(iter(self.curves))
+
+    def confidence(self, name: str | None = None) -> str:
+        """This confidence, if the run measured it; its first by default."""
+        if name and name not in self.curves:
+            raise SurecutError(f"This run has no confidence '{name}'. It has {', '.join(self.curves)}.")
+        return name or self.default_confidence
 
     def curve(self, confidence: str | None = None) -> Curve:
-        return self.curves[self.spec.confidence(confidence)]
+        return self.curves[self.confidence(confidence)]
 
     @property
     def accuracy(self) -> float | None:
@@ -78,61 +91,26 @@ class RunResult:
         return self.curve().aurc
 
     def tally(self, thresholds: Thresholds, confidence: str | None = None) -> Tally:
-        return self.tested.tally(thresholds, self.spec.confidence(confidence))
+        return self.tested.tally(thresholds, self.confidence(confidence))
 
-    def promise(
-        self, target: float | None = None, per_class: bool | None = None, confidence: str | None = None
-    ) -> Promise:
-        """For any target, without refitting; the spec's by default. A refusal says why, and what would help."""
-        target = self.spec.target if target is None else target
-        per_class = self.spec.per_class if per_class is None else per_class
-        if target is None:
+    def promise(self, goal: Goal | None = None, confidence: str | None = None) -> Promise:
+        """For any goal, without refitting; the spec's by default."""
+        goal, confidence = goal or self.spec.goal, self.confidence(confidence)
+        if not goal:
             raise SurecutError("A promise needs a target accuracy.")
-        check_target(target)
-        outlook = self._outlook(confidence)
         if self.calibration:
-            return make_promise(outlook, self.calibration, target, per_class)
-        if self.cancelled:
-            return refusal(outlook, target, per_class, "the run was cancelled", "Let a run finish.")
-        return refusal(outlook, target, per_class, "no rows were locked away to check it", "Run again with the target.")
+            return make_promise(self.calibration, goal, confidence, self.tested)
+        cause = Cause.CANCELLED if self.cancelled else Cause.NOT_CALIBRATED
+        return refused(goal, confidence, self.tested, Refusal(cause))
 
     def hand_set(self, threshold: float, confidence: str | None = None) -> Promise:
-        return hand_set(self._outlook(confidence), threshold)
+        policy = Policy.hand_set(threshold, self.confidence(confidence), len(self.classes))
+        reading = self.curve(confidence).at(threshold)
+        return Promise(policy, reading.surviving, reading.accuracy, self.tally(threshold, confidence))
 
-    def _outlook(self, confidence: str | None) -> Outlook:
-        name = self.spec.confidence(confidence)
-        return Outlook(name, self.curve(name), self.tested, self.majority_class, self.majority_accuracy)
-
-    def summary(self) -> str:
-        guessing = f"Always guessing '{self.majority_class}' scores {percent(self.majority_accuracy)}."
-        if self.accuracy is None:
-            return f"Every tested row was rejected. {guessing}"
-        if self.answered == 1:
-            return f"Raw accuracy {percent(self.accuracy)}, with every row answered. {guessing}"
-        share = f"{percent(self.answered)} of rows that were answered; the rest were rejected"
-        return f"Raw accuracy {percent(self.accuracy)} on the {share}. {guessing}"
-
-    def peak_table(self) -> Finding:
-        titles = {confidence.name: confidence.title for confidence in self.spec.entry.confidences}
-        rows = tuple(
-            (
-                titles[p.confidence],
-                percent(p.accuracy, 2),
-                percent(p.surviving, 2),
-                p.distinct_rows,
-                f"{p.threshold:.4g}",
-            )
-            for p in self.peaks
-        )
-        return Finding(PEAKS_TITLE, PEAKS_HEADER, rows)
-
-    def work_text(self) -> str:
-        distances, naive = self.work.distances, self.work.naive
-        text = f"Took {self.seconds:.2f} s."
-        if not naive:
-            return text
-        saving = f" ({naive / distances:,.1f} times fewer)" if 0 < distances <= naive / 1.05 else ""
-        return f"{text} Computed {distances:,} distances, where comparing every pair takes {naive:,}{saving}."
+    def estimate(self, policy: Policy) -> Reading | None:
+        """The threshold that hindsight would pick for the policy's target, on the tested rows."""
+        return self.curve(policy.confidence).loosest_at(policy.goal.target) if policy.goal.target else None
 
 
 @dataclass(frozen=True)

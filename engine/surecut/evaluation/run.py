@@ -10,6 +10,7 @@ import numpy as np
 from surecut.classifiers.base import Candidate, Classifier, Predictions, Training
 from surecut.evaluation.curves import Curve
 from surecut.evaluation.pooling import Pool, curve_of
+from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import FinalModel, RunResult, Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.split_tests import Part, SplitTest, each_split_tested, new_classifier
@@ -21,7 +22,6 @@ from surecut.promise.promise import Calibration
 from surecut.promise.screen import Screen
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
-from surecut.runtime.phrases import counted
 from surecut.search.first_use import FEWEST_FOR_TREE, compiling_ahead
 from surecut.table.table import Table
 
@@ -36,7 +36,7 @@ def run(
 ) -> Iterator[Snapshot]:
     """The last snapshot carries the result. After Cancel it is partial, or Cancelled is raised if no split had ended.
 
-    `job.finish_early()` skips the remaining splits and still calibrates. Without a target, `final_model=False` saves
+    `job.finish_early()` skips the remaining splits and still calibrates. Without a goal, `final_model=False` saves
     the last fit.
     """
     if spec.protocol == "file" and test_table is None:
@@ -46,7 +46,7 @@ def run(
         work = _Run(table, spec, job, test_table if spec.protocol == "file" else None)
         cancelled, shown = False, -np.inf
         try:
-            with closing(work.steps(final_model or spec.target is not None)) as steps:
+            with closing(work.steps(final_model or bool(spec.goal))) as steps:
                 for pressing in steps:
                     if pressing or time.perf_counter() - shown >= SNAPSHOT_SECONDS:
                         yield work.snapshot()
@@ -82,12 +82,12 @@ class _Run:
         self.table, self.job, self.part = table, job, Part(job, self._relay)
         self.confidences = tuple(confidence.name for confidence in spec.entry.confidences)
         self.has_test_file = test_table is not None
-        self.testable, units, self.notes = study.data, study.units, []
+        self.testable, units, self.remarks = study.data, study.layout.units, list[Remark]()
         if test_table is not None:
-            self.testable, notes = rows_of_test_file(table, spec, test_table)
-            units, self.notes = Units(len(self.testable), None), list(notes)
+            self.testable, self.remarks = rows_of_test_file(table, spec, test_table)
+            units = Units(len(self.testable), None)
         if unlabelled := int((table.labels()[0] < 0).sum()):
-            self.notes.append(f"Left out {counted(unlabelled, 'row')} of {table.name} for want of a label.")
+            self.remarks.append(Remark(Code.UNLABELLED, unlabelled, table.name))
         self.pool = Pool(self.testable.labels, units, self.confidences)
         self.splits_planned = 1 if self.has_test_file else study.splits.count
         self.majority_class, self.majority_accuracy = self._majority()
@@ -139,7 +139,7 @@ class _Run:
                 del step  # its classifier may own a copy of the table, and the next is about to make another
                 yield number == 0
                 if self.job.finishing_early and self.pool.splits < self.splits_planned:
-                    self.notes.append(f"Stopped early, after {counted(self.pool.splits, 'split')}.")
+                    self.remarks.append(Remark(Code.STOPPED_EARLY, self.pool.splits))
                     return
 
     def _needs_first(self, first: SplitTest) -> bool:
@@ -173,7 +173,7 @@ class _Run:
             classifier = classifier.refitted(training, self.part)
         elif not self.has_test_file:
             training = training.take(study.splits.make(0)[0])
-            self.notes.append(f"With so many rows, the final model is the split's, from {len(training):,} of them.")
+            self.remarks.append(Remark(Code.NOT_REFITTED, len(training)))
         screen = Screen.fit(training, self.part)
         if locked := study.calibration:
             planning = self._planning_answers()
@@ -205,9 +205,10 @@ class _Run:
     def result(self, curves: dict[str, Curve], cancelled: bool) -> RunResult:
         described = self.final.classifier if self.final else self.first
         if cancelled:
-            self.notes.append(f"Cancelled after {self.pool.splits:,} of {counted(self.splits_planned, 'split')}.")
+            self.remarks.append(Remark(Code.CANCELLED, self.pool.splits))
         return RunResult(
             spec=self.study.spec,
+            layout=self.study.layout,
             curves=curves,
             tested=self.pool.answers(self.testable.classes, self.testable.features.rows),
             peaks=self.pool.peaks(curves),
@@ -217,10 +218,9 @@ class _Run:
             splits_planned=self.splits_planned,
             work=self.pool.work,
             seconds=time.perf_counter() - self.began,
-            protocol_text=self.study.describe(self.pool.splits),
             description=described.describe() if described else "",
             findings=described.findings() if described else (),
-            notes=tuple(self.notes),
+            remarks=tuple(self.remarks),
             candidates=self.candidates,
             cancelled=cancelled,
             final=self.final,

@@ -1,10 +1,11 @@
 """What a run is asked to do. Light to import: no NumPy."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from surecut.classifiers.algorithm import Algorithm, Parameter
 from surecut.classifiers.catalog import DEFAULT_ALGORITHM, find_algorithm
+from surecut.promise.goal import NO_GOAL, Goal
 from surecut.runtime.errors import SurecutError
 
 
@@ -73,15 +74,9 @@ NUMBERS = {
 }
 
 
-def check_target(target: float) -> None:
-    if not 0 < target < 1:
-        hint = "No number of rows can prove 100%." if target in (1, 100) else "For 95%, give 0.95."
-        raise SurecutError(f"The target must lie between 0 and 1, and {target:g} does not. {hint}")
-
-
 @dataclass(frozen=True)
 class RunSpec:
-    """Checks itself, and fills in the settings that were not given. `RunSpec(**spec.to_json())` equals `spec`."""
+    """Checks itself, and fills in the settings that were not given."""
 
     algorithm: str = DEFAULT_ALGORITHM
     settings: dict[str, Any] = field(default_factory=dict)
@@ -91,8 +86,7 @@ class RunSpec:
     folds: int = NUMBERS["folds"].default
     order_by: str | None = None  # a date or number column; None is the order of the rows
     seed: int = NUMBERS["seed"].default
-    target: float | None = None  # calibration rows are locked away only when there is one
-    per_class: bool = False
+    goal: Goal = NO_GOAL  # calibration rows are locked away only when there is one
     calibration_share: float = NUMBERS["calibration_share"].default
 
     def __post_init__(self) -> None:
@@ -102,8 +96,6 @@ class RunSpec:
         for name, number in NUMBERS.items():
             if getattr(self, name) is not number.default:
                 object.__setattr__(self, name, number.parse(getattr(self, name)))
-        if self.target is not None:
-            check_target(self.target)
 
     @property
     def entry(self) -> Algorithm:
@@ -115,9 +107,6 @@ class RunSpec:
         if name and name not in known:
             raise SurecutError(f"The algorithm {self.algorithm} has no confidence '{name}'. It has {', '.join(known)}.")
         return name or known[0]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
     def changed_settings(self) -> dict[str, Any]:
         return {p.name: self.settings[p.name] for p in self.entry.parameters if self.settings[p.name] != p.default}
@@ -132,10 +121,9 @@ class RunSpec:
         for name, value in self.changed_settings().items():
             words += ["--set", f"{name}={value}"]
         names = ["protocol", *PROTOCOLS[self.protocol].fields]
-        if self.target is not None:
-            names += ["target", "per_class", "calibration_share"]
+        if self.goal:
+            names.append("calibration_share")
         for name in names:
             if (value := getattr(self, name)) != getattr(RunSpec, name):
-                option = "--" + name.replace("_", "-")
-                words += [option] if value is True else [option, str(value)]
-        return [*words, "--seed", str(self.seed)]
+                words += ["--" + name.replace("_", "-"), str(value)]
+        return [*words, *self.goal.command_words(), "--seed", str(self.seed)]

@@ -32,7 +32,7 @@ class Units:
     """What a split moves as one: a group, or a row where there are no groups."""
 
     def __init__(self, rows: int, groups: np.ndarray | None) -> None:
-        self.count, self.noun = rows, "row"
+        self.rows, self.count, self.noun = rows, rows, "row"
         self.of_row: np.ndarray | slice = slice(None)
         self.first_rows: np.ndarray | slice = slice(None)
         if groups is not None:
@@ -90,9 +90,18 @@ def stratified_folds(units: Units, labels: np.ndarray, folds: int, repeats: int,
     return Splits(folds * repeats, lambda number: _sides(fold_of_rows(number // folds) == number % folds))
 
 
-def latest_split(units: Units, share: float, times: np.ndarray) -> Splits:
-    units.require(2, "Splitting")
-    return Splits(1, lambda _: units.latest(share, times))
+def forward_splits(windows: np.ndarray) -> Splits:
+    """Each window of time but the earliest is tested after learning from all before it. The latest comes first."""
+    return Splits(
+        int(windows.max()), lambda number: (np.flatnonzero(windows > number), np.flatnonzero(windows == number))
+    )
+
+
+def calibration_draw(units: Units, share: float, seed: int) -> np.ndarray:
+    """Which rows are in the units that the seed locks away."""
+    locked = np.zeros(units.rows, bool)
+    locked[units.draw(share, seed, _CALIBRATION)[1]] = True
+    return locked
 
 
 def lock_away(units: Units, share: float, seed: int, times: np.ndarray | None) -> Split:

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Training
+from surecut.evaluation.layout import Layout
+from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
-from surecut.evaluation.splits import Splits, Units, latest_split, lock_away, random_splits, stratified_folds
-from surecut.presentation.wording import percent
+from surecut.evaluation.splits import Splits, Units, lock_away
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
-from surecut.runtime.phrases import counted
 from surecut.table.table import Table
 
 UNKNOWN_CLASS = "(not in training)"
@@ -26,7 +26,7 @@ class Study:
 
     spec: RunSpec  # with the number of repeats filled in
     data: Training  # the labelled rows that are not locked away
-    units: Units
+    layout: Layout
     splits: Splits  # of `data`; beside a test file, one split that serves only to plan a promise
     calibration: Training | None
 
@@ -37,23 +37,6 @@ class Study:
 
     def training(self, split: int) -> Training:
         return self.data if self.spec.protocol == "file" else self.data.take(self.splits.make(split)[0])
-
-    def describe(self, splits_done: int) -> str:
-        spec, rows = self.spec, counted(len(self.data), "row")
-        shares = f"{100 * (1 - spec.test_share):g}/{100 * spec.test_share:g}"
-        text = {
-            "random": f"{counted(splits_done, f'random {shares} split')} of {rows}",
-            "kfold": f"Stratified {spec.folds}-fold test of {rows}" + f", {spec.repeats} times" * (spec.repeats != 1),
-            "ordered": f"One {shares} split of {rows}, by {repr(spec.order_by) if spec.order_by else 'row order'}",
-            "file": f"A separate test file, after learning from {rows}",
-        }[spec.protocol]
-        if spec.protocol == "kfold" and splits_done < self.splits.count:
-            text += f", stopped after {counted(splits_done, 'fold')}"
-        if self.data.groups is not None and spec.protocol != "file":
-            text += f", keeping each of {counted(self.units.count, 'group')} whole"
-        if self.calibration:
-            text += f"; another {percent(spec.calibration_share, 0)} of the {self.units.noun}s locked away to calibrate"
-        return text + "."
 
 
 def _relabelled(spec: RunSpec, codes: np.ndarray, classes: tuple[str, ...]) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -94,18 +77,28 @@ def _times(table: Table, spec: RunSpec) -> np.ndarray:
 def _lay_out(data: Training, spec: RunSpec, times: np.ndarray | None) -> Study:
     if spec.repeats is None or spec.protocol in ("ordered", "file"):
         spec = replace(spec, repeats=spec.entry.default_repeats(len(data)) if spec.protocol == "random" else 1)
-    units, calibration = Units(len(data), data.groups), None
-    if spec.target is not None:
+    calibration = None
+    if spec.goal:
         row_times = None if times is None else times[data.features.rows]
-        data, calibration = map(data.take, lock_away(units, spec.calibration_share, spec.seed, row_times))
         units = Units(len(data), data.groups)
+        data, calibration = map(data.take, lock_away(units, spec.calibration_share, spec.seed, row_times))
+    windows = None
     if times is not None:
-        splits = latest_split(units, spec.test_share, times[data.features.rows])
-    elif spec.protocol == "kfold":
-        splits = stratified_folds(units, data.labels, spec.folds, spec.repeats or 1, spec.seed)
-    else:
-        splits = random_splits(units, spec.test_share, spec.repeats or 1, spec.seed)
-    return Study(spec, data, units, splits, calibration)
+        units, windows = Units(len(data), data.groups), np.ones(len(data), np.int32)
+        units.require(2, "Splitting")
+        windows[units.latest(spec.test_share, times[data.features.rows])[1]] = 0
+    layout = Layout(data.features.rows, data.groups, windows)
+    return Study(spec, data, layout, layout.splits(spec, data.labels), calibration)
+
+
+def study_of(table: Table, spec: RunSpec, layout: Layout) -> Study:
+    """That of a finished run, without its calibration rows."""
+    labelled = labelled_rows(table, spec)
+    places = np.searchsorted(labelled.features.rows, layout.rows).clip(max=len(labelled) - 1)
+    if (labelled.features.rows[places] != layout.rows).any():
+        raise SurecutError(f"{table.name} no longer has a label in every row that the run learned from.")
+    data = replace(labelled.take(places), groups=layout.groups)
+    return Study(spec, data, layout, layout.splits(spec, data.labels), None)
 
 
 def unreadable_rows(table: Table, rows: np.ndarray, job: Job) -> np.ndarray:
@@ -121,8 +114,8 @@ def unreadable_rows(table: Table, rows: np.ndarray, job: Job) -> np.ndarray:
     return found
 
 
-def rows_of_test_file(table: Table, spec: RunSpec, test_table: Table) -> tuple[Training, tuple[str, ...]]:
-    """Its labelled rows, under the table's column types, and notes on them. A class new to it is one more class."""
+def rows_of_test_file(table: Table, spec: RunSpec, test_table: Table) -> tuple[Training, list[Remark]]:
+    """Its labelled rows, under the table's column types, and remarks on them. A new class is one more class."""
     schema = table.schema()
     applied = schema.apply(test_table)
     if applied.labels is None or (applied.labels == _UNLABELLED).all():
@@ -137,14 +130,14 @@ def rows_of_test_file(table: Table, spec: RunSpec, test_table: Table) -> tuple[T
     if classes != schema.classes:
         codes = _relabelled(spec, codes, (*schema.classes, UNKNOWN_CLASS))[0]
     counts = {
-        "left out for want of a label": len(applied.labels) - len(rows),
-        f"of a class that {table.name} lacks, which no answer can get right": int((codes == len(classes)).sum()),
-        "with an unseen or unreadable value, tested all the same": int((applied.reasons[rows] != "").sum()),
+        Code.TEST_UNLABELLED: len(applied.labels) - len(rows),
+        Code.TEST_NEW_CLASS: int((codes == len(classes)).sum()),
+        Code.TEST_UNREADABLE: int((applied.reasons[rows] != "").sum()),
     }
-    notes = tuple(f"{test_table.name} has {counted(count, 'row')} {what}." for what, count in counts.items() if count)
+    remarks = [Remark(code, count, test_table.name) for code, count in counts.items() if count]
     if (codes == len(classes)).any():
         classes = (*classes, UNKNOWN_CLASS)
-    return Training(applied.features.take(rows), codes, classes), notes
+    return Training(applied.features.take(rows), codes, classes), remarks
 
 
 def split_model(study: Study, result: RunResult, split: int, job: Job) -> tuple[Classifier, Training]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from surecut.classifiers.base import REJECTED, Classifier, Evidence, Training
 from surecut.evaluation.result import RunResult
-from surecut.evaluation.study import Study, lay_out, split_model
+from surecut.evaluation.study import Study, split_model, study_of
 from surecut.io.writers.delimited import CELLS_AT_ONCE, csv_writer
 from surecut.model.profile import ColumnProfile, Ranges
 from surecut.model.verdicts import names_beside
@@ -77,7 +77,7 @@ class Explainer:
 
     @cached_property
     def _study(self) -> Study:
-        return lay_out(self._table, self._result.spec)
+        return study_of(self._table, self._result.spec, self._result.layout)
 
     @cached_property
     def _schema(self) -> Schema:

@@ -10,7 +10,7 @@ import numpy as np
 from surecut.classifiers.base import REJECTED, Classifier, Training
 from surecut.classifiers.catalog import find_algorithm
 from surecut.evaluation.result import RunResult
-from surecut.evaluation.study import lay_out
+from surecut.evaluation.study import study_of
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 
@@ -33,7 +33,7 @@ class Mistake:
 
 def likely_mistakes(table: Table, result: RunResult, job: Job) -> tuple[Mistake, ...]:
     """The most strongly contradicted first; among equals, those whose neighbours are nearest."""
-    data = lay_out(table, result.spec).data
+    data = study_of(table, result.spec, result.layout).data
     # Each row finds itself as well, and its own vote is taken out again.
     settings = {"k": NEIGHBOURS + 1, "weights": "uniform"}
     settings |= {name: value for name, value in result.spec.settings.items() if name in ("scaling", "metric")}

@@ -20,24 +20,25 @@ from surecut.model.fitted import classifier_state, predicted_classes, restore_cl
 from surecut.model.row_names import RowNames
 from surecut.model.summary import PromiseWarning, Summary, Totals
 from surecut.model.verdicts import Verdicts, names_beside, screen_reasons
+from surecut.presentation.promise_words import statement
 from surecut.promise.answers import passes
 from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
 from surecut.promise.screen import Oddity, Screen
 from surecut.promise.shift import Baseline
 from surecut.runtime.atomic import refuse_to_overwrite
-from surecut.runtime.container import kind_of, write_container
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import counted, quoted
-from surecut.runtime.records import record_state
-from surecut.runtime.state import State, checked
+from surecut.runtime.state import Damaged, State, checked, checked_items
+from surecut.storage.container import kind_of, write_container
 from surecut.table.schema import Schema
 from surecut.table.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
+NO_THRESHOLD = "Not promised: this model has no target and no threshold, so it decides every ordinary row it answers."
 _KEEP_NO_ROWS = {"boosted"}
 CELLS_AT_ONCE = 2_000_000
 
@@ -53,6 +54,7 @@ class Model:
     baseline: Baseline | None = None
     row_names: RowNames | None = None
     table_print: int | None = None  # the fingerprint of the table that it came from
+    terms: tuple[str, ...] = (NO_THRESHOLD,)  # the promise as it was stated: its headline, then its details
     origin: Path | None = None  # the file that it was loaded or trained from, which no output may replace
 
     @classmethod
@@ -70,14 +72,14 @@ class Model:
         if final is None:
             raise SurecutError("This run was stopped before it had a model. Let a run finish.")
         if threshold is not None:
-            promise = result.hand_set(threshold, confidence or (promise.confidence if promise else None))
-        elif promise is None and result.spec.target is not None:
+            promise = result.hand_set(threshold, confidence or (promise.policy.confidence if promise else None))
+        elif promise is None and result.spec.goal:
             promise = result.promise(confidence=confidence)
         if promise:
-            policy = Policy.of(promise, len(final.classes))
+            policy, stated = promise.policy_for(len(final.classes)), statement(result, promise)
+            terms = (stated.headline, *stated.details)
         else:
-            result.curve(confidence)  # refuses an unknown name
-            policy = Policy.without_threshold(confidence or result.default_confidence, len(final.classes))
+            policy, terms = Policy.without_threshold(result.confidence(confidence), len(final.classes)), (NO_THRESHOLD,)
         baseline, groups = None, table.groups()
         if result.calibration:
             rows_a_group = 1.0 if groups is None else len(groups) / (int(groups.max()) + 1)
@@ -85,7 +87,7 @@ class Model:
         algorithm = result.spec.algorithm
         names = None if algorithm in _KEEP_NO_ROWS else RowNames.of(table, final.rows)
         parts = final.classifier, len(final.rows), final.screen, policy, baseline, names
-        return cls(table.schema(), algorithm, *parts, fingerprint(table.features()), table.path)
+        return cls(table.schema(), algorithm, *parts, fingerprint(table.features()), terms, table.path)
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -104,7 +106,7 @@ class Model:
     def description(self) -> tuple[str, ...]:
         what = f"predicts {quoted(self.schema.label or 'the class')} from {counted(len(self.schema.levels), 'column')}"
         title = find_algorithm(self.algorithm).title
-        return f"{title}: {what}.", self.policy.headline, *self.policy.details
+        return f"{title}: {what}.", *self.terms
 
     @property
     def privacy_note(self) -> str:
@@ -120,7 +122,10 @@ class Model:
         """The same model under a hand-set threshold, which promises nothing."""
         if math.isnan(threshold):
             raise SurecutError("The threshold must be a number.")
-        return replace(self, chosen_policy=Policy.hand_set(threshold, self.policy.confidence, len(self.classes)))
+        policy = Policy.hand_set(threshold, self.policy.confidence, len(self.classes))
+        return replace(
+            self, chosen_policy=policy, terms=(f"Not promised: the threshold of {threshold:.4g} was set by hand.",)
+        )
 
     def score(self, frame: Any, neighbours: int = 0) -> "pd.DataFrame":
         """The frame's rows and index, with `prediction`, `confidence`, `decision` and `reason` added."""
@@ -148,7 +153,7 @@ class Model:
         return scored, totals.summary()
 
     def totals(self) -> Totals:
-        return Totals(self.classes, self.policy, self.baseline, self.table_print)
+        return Totals(self.classes, self.policy, self.baseline, self.table_print, self.terms[0])
 
     def judge(self, grid: Grid, job: Job, neighbours: int = 0) -> Verdicts:
         if neighbours < 0:
@@ -196,8 +201,9 @@ class Model:
             "algorithm": self.algorithm,
             "classifier": classifier_state(self.classifier, self.training_rows),
             "screen": self.screen and self.screen.state(),
-            "policy": record_state(self.policy),
-            "baseline": self.baseline and record_state(self.baseline),
+            "policy": self.policy.state(),
+            "terms": self.terms,
+            "baseline": self.baseline and self.baseline.state(),
             "row_names": self.row_names and self.row_names.state(),
             "table_print": self.table_print,
         }
@@ -219,7 +225,9 @@ class Model:
         baseline = None if state["baseline"] is None else Baseline.restore(part("baseline"))
         names = None if state["row_names"] is None else RowNames.restore(part("row_names"), rows)
         table_print = None if state["table_print"] is None else checked(state, "table_print", int)
-        return cls(schema, algorithm, classifier, rows, screen, policy, baseline, names, table_print, origin)
+        if not (terms := checked_items(state, "terms", str)):
+            raise Damaged("terms")
+        return cls(schema, algorithm, classifier, rows, screen, policy, baseline, names, table_print, terms, origin)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Dask and multiprocessing send a model to their workers as its state, whatever the classifier holds."""

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from surecut.classifiers.base import Classifier
 from surecut.runtime.jobs import Job
-from surecut.runtime.records import restore_texts, texts_state
 from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.storage.texts import restore_texts, texts_state
 from surecut.table.features import Features
 from surecut.table.table import Table
 

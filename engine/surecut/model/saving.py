@@ -4,8 +4,8 @@ from pathlib import Path
 
 from surecut.classifiers.svm.libsvm import is_libsvm_model
 from surecut.model.model import Model
-from surecut.runtime.container import blaming, read_container
 from surecut.runtime.jobs import Job
+from surecut.storage.container import blaming, read_container
 
 
 def load_model(path: str | Path, job: Job | None = None) -> Model:

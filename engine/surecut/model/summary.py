@@ -51,9 +51,14 @@ class Totals:
     """Running counts over any number of chunks."""
 
     def __init__(
-        self, classes: tuple[str, ...], policy: Policy, baseline: Baseline | None, table_print: int | None = None
+        self,
+        classes: tuple[str, ...],
+        policy: Policy,
+        baseline: Baseline | None,
+        table_print: int | None = None,
+        terms: str = "",
     ) -> None:
-        self._table_print, self._print = table_print, 0
+        self._table_print, self._print, self._terms = table_print, 0, terms
         self._classes, self._policy, self._baseline = classes, policy, baseline
         self.rows = self._decided = self._odd = self._labelled = self._of_new_classes = 0
         self._checked, self._wrong = np.zeros((2, len(classes)), np.int64)  # by predicted class
@@ -83,7 +88,7 @@ class Totals:
         held, clearly_broken, on_labels = (None, False, LEARNED) if learned else self._on_labels()
         shift = "" if learned else self._on_shift()
         policy = self._policy
-        terms = policy.headline if policy.status != "promised" else ""
+        terms = self._terms if policy.status != "promised" else ""
         sentences = tuple(filter(None, (self._on_workload(), terms, on_labels, shift, *notes)))
         warnings = tuple(filter(None, (on_labels * clearly_broken, shift)))
         accuracy = 1 - wrong / checked if checked else None
@@ -103,7 +108,7 @@ class Totals:
     def _on_labels(self) -> tuple[bool | None, bool, str]:
         """Whether the promise held, whether it failed by more than chance, and the words for it."""
         policy, checked, wrong = self._policy, self._checked.sum(keepdims=True), self._wrong.sum(keepdims=True)
-        promised = policy.target if policy.status == "promised" else None
+        promised = policy.goal.target if policy.status == "promised" else None
         if not self._labelled:
             terms = f"The decided rows are promised to be at least {target_percent(promised or 0)} right"
             return None, False, f"{terms}, if they come from the same source as the training table." * bool(promised)
@@ -119,13 +124,13 @@ class Totals:
         new *= bool(self._of_new_classes)
         if promised is None:
             return None, False, f"{figures}.{new}"
-        figures += f", against a target of {target_percent(promised)}{' for each class' * policy.per_class}."
-        if policy.per_class:
+        figures += f", against a target of {target_percent(promised)}{' for each class' * policy.goal.per_class}."
+        if policy.goal.per_class:
             checked, wrong = self._checked, self._wrong
         short = checked - wrong < promised * checked - 1e-9
         if not short.any():
             return True, False, f"The promise held: {figures}{new}"
-        if policy.per_class:
+        if policy.goal.per_class:
             figures += (
                 f" Rows decided as {named([self._classes[place] for place in np.flatnonzero(short)])} fell short."
             )

@@ -39,7 +39,8 @@ class Verdicts:
     def columns(self, classes: tuple[str, ...], policy: Policy) -> dict[str, Any]:
         """Arrow arrays, by name."""
         # Ordinary reasons stand at the predicted class's position, after one for no answer.
-        words = [_NO_ANSWER, *map(policy.reason_for_review, range(len(classes))), policy.reason_for_deciding]
+        words = [_NO_ANSWER, *(_reason_for_review(policy, bar) for bar in policy.thresholds)]
+        words.append("no threshold is set" if policy.status == "none" else "confidence meets the threshold")
         reasons = np.where(self.decided, len(words) - 1, self.labels + 1)
         reasons[self.odd] = len(words) + np.arange(len(self.odd_reasons))
         added = [
@@ -50,6 +51,12 @@ class Verdicts:
         ]
         columns = dict(zip(ADDED_COLUMNS, added, strict=True))
         return columns if self.neighbours is None else columns | {NEIGHBOURS_COLUMN: _texts(self.neighbours)}
+
+
+def _reason_for_review(policy: Policy, threshold: float) -> str:
+    if threshold < np.inf:
+        return "confidence below the threshold"
+    return "no promise could be made for this class" if policy.promised else "no promise could be made"
 
 
 def _texts(strings: Any) -> Any:

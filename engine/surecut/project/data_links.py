@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from surecut.io.options import ReadOptions
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
+from surecut.runtime.state import State, checked, optional
 from surecut.table.reading import file_hash, read_pasted, read_table
 from surecut.table.samples import SAMPLES
 from surecut.table.table import Table
@@ -44,6 +45,16 @@ class DataLink:
         with suppress(OSError):
             size = table.path.stat().st_size
         return cls(table.options, str(table.path), relative, size, table.sha256 or "")
+
+    def state(self) -> State:
+        place = {"path": self.path, "relative": self.relative, "size": self.size, "sha256": self.sha256}
+        return {"options": self.options.to_json(), "pasted": self.pasted, **place}
+
+    @classmethod
+    def restore(cls, state: State) -> "DataLink":
+        options = ReadOptions(**checked(state, "options", dict))
+        path, relative, sha256 = (checked(state, key, str) for key in ("path", "relative", "sha256"))
+        return cls(options, path, relative, checked(state, "size", int), sha256, optional(state, "pasted", str))
 
     @property
     def name(self) -> str:

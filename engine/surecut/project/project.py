@@ -9,13 +9,11 @@ from surecut.evaluation.result import RunResult
 from surecut.project.data_links import DataLink, DataProblem
 from surecut.project.saved_runs import restore_result, result_state
 from surecut.runtime.atomic import refuse_to_overwrite
-from surecut.runtime.container import blaming, read_container, write_container
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import counted
-from surecut.runtime.records import record_state, restore_record
-from surecut.runtime.state import Damaged, State, checked
-from surecut.table.schema import Schema
+from surecut.runtime.state import Damaged, State, checked, checked_items, optional
+from surecut.storage.container import blaming, read_container, write_container
 from surecut.table.table import Table
 
 __all__ = ["DataProblem", "Project", "SavedRun", "load_project", "save_project"]
@@ -43,31 +41,6 @@ class Project:
         return list(dict.fromkeys(filter(None, (self.table, self.test_table, *of_runs))))
 
 
-@dataclass(frozen=True)
-class _SavedTable:
-    link: int
-    choices: dict[str, dict[str, str]]
-
-
-@dataclass(frozen=True)
-class _SavedRun:
-    table: int
-    test_table: int | None
-    schema: State  # with the next two, how the table was read; a release that reads it otherwise cannot use the run
-    rows: int
-    group: str | None
-    result: State
-
-
-@dataclass(frozen=True)
-class _SavedProject:
-    links: tuple[DataLink, ...]
-    tables: tuple[_SavedTable, ...]
-    test_table: int | None
-    runs: tuple[_SavedRun, ...]
-    view: State
-
-
 def save_project(path: str | Path, project: Project, job: Job | None = None) -> None:
     tables, job = project.tables(), job or Job()
     refuse_to_overwrite(path, *(table.path for table in tables))
@@ -77,16 +50,27 @@ def save_project(path: str | Path, project: Project, job: Job | None = None) -> 
     def place(table: Table | None) -> int | None:
         return tables.index(table) if table else None
 
-    def saved_run(run: SavedRun) -> _SavedRun:
+    def run_state(run: SavedRun) -> State:
         job.check()
-        table, test_table = run.table, run.test_table if run.result.spec.protocol == "file" else None
-        reading = table.schema().state(), table.row_count, table.group
-        return _SavedRun(tables.index(table), place(test_table), *reading, result_state(run.result, table))
+        return {
+            "table": place(run.table),
+            "test_table": place(run.test_table if run.result.spec.protocol == "file" else None),
+            "reading": run.table.reading(),
+            "rows": run.table.row_count,
+            "result": result_state(run.result, run.table),
+        }
 
-    saved_tables = tuple(map(_SavedTable, map(distinct.index, links), (table.choices() for table in tables)))
-    runs = tuple(map(saved_run, project.runs))
-    saved = _SavedProject(distinct, saved_tables, place(project.test_table), runs, project.view)
-    write_container(path, "project", record_state(saved), job)
+    state = {
+        "links": [link.state() for link in distinct],
+        "tables": [
+            {"link": distinct.index(link), "choices": table.choices(), "label": table.label}
+            for link, table in zip(links, tables, strict=True)
+        ],
+        "test_table": place(project.test_table),
+        "runs": [run_state(run) for run in project.runs],
+        "view": project.view,
+    }
+    write_container(path, "project", state, job)
 
 
 def load_project(
@@ -103,30 +87,29 @@ def load_project(
     job = job or Job()
     state = read_container(path, "project", job)
     with blaming(path, "project"):
-        saved = restore_record(_SavedProject, state)
-        main, folder = saved.tables[0].link, Path(path).absolute().parent
-        found = [
-            (None, True) if link.pasted is not None else link.find(folder, located or {}, job) for link in saved.links
-        ]
+        links = [DataLink.restore(link) for link in checked_items(state, "links", dict)]
+        saved_tables, saved_runs = checked_items(state, "tables", dict), checked_items(state, "runs", dict)
+        main, folder = saved_tables[0]["link"], Path(path).absolute().parent
+        found = [(None, True) if link.pasted is not None else link.find(folder, located or {}, job) for link in links]
     notes, files = [], []
-    for number, (link, (place, unchanged)) in enumerate(zip(saved.links, found, strict=True)):
+    for number, (link, (place, unchanged)) in enumerate(zip(links, found, strict=True)):
         if not unchanged:
             _refuse_unless(accept_changed, Path(path).name, link, place, avoidable=bool(place) or number != main)
             notes.append(f"{link.name} has changed since the project was saved." if place else f"{link.name} is gone.")
         elif place and place != Path(link.path):
             notes.append(f"{link.name} has moved. It was found, unchanged, at {place}.")
-    for link, (place, unchanged) in zip(saved.links, found, strict=True):
+    for link, (place, unchanged) in zip(links, found, strict=True):
         files.append(link.read(place, job) if place or unchanged else None)
     with blaming(path, "project"):
-        tables = [_with_choices(files[table.link], table.choices, job) for table in saved.tables]
-        intact = {n: table for n, table in enumerate(tables) if table and found[saved.tables[n].link][1]}
-        if any(not 0 <= (n or 0) < len(tables) for run in saved.runs for n in (run.table, run.test_table)):
-            raise Damaged("runs")
-        runs = tuple(filter(None, (_restore_run(run, intact, job) for run in saved.runs)))
-        if lost := len(saved.runs) - len(runs):
-            notes.append(f"Left out {counted(lost, 'run')}, as the data no longer reads as it did. Run again.")
-        test_table = None if saved.test_table is None else tables[saved.test_table]
-        return Project(checked({"table": tables[0]}, "table", Table), runs, saved.view, test_table, tuple(notes), lost)
+        tables = [_as_chosen(files[saved["link"]], saved, job) for saved in saved_tables]
+        intact = [table if found[saved["link"]][1] else None for table, saved in zip(tables, saved_tables, strict=True)]
+        runs = tuple(filter(None, (_restore_run(run, intact, job) for run in saved_runs)))
+        if lost := len(saved_runs) - len(runs):
+            notes.append(f"Left out {counted(lost, 'run')}, as the data is no longer what it was. Run again.")
+        if tables[0] is None:
+            raise Damaged("tables")
+        test_table = None if state["test_table"] is None else tables[state["test_table"]]
+        return Project(tables[0], runs, checked(state, "view", dict), test_table, tuple(notes), lost)
 
 
 def _refuse_unless(accepted: bool, project: str, link: DataLink, place: Path | None, avoidable: bool) -> None:
@@ -139,21 +122,35 @@ def _refuse_unless(accepted: bool, project: str, link: DataLink, place: Path | N
     raise DataProblem(message, Path(link.path), place is not None, avoidable)
 
 
-def _with_choices(table: Table | None, choices: dict[str, dict[str, str]], job: Job) -> Table | None:
-    """A changed file may have lost a column, and keeps the other choices."""
-    if table is None or not any(choices.values()):
-        return table
-    with suppress(SurecutError):
-        return table.with_choices(choices, job)
-    names = set(table.names)
-    return table.with_choices({kind: {n: c for n, c in made.items() if n in names} for kind, made in choices.items()})
+def _as_chosen(table: Table | None, saved: State, job: Job) -> Table | None:
+    """A changed file may have lost a column, and keeps the other choices. A label that was guessed stays the label."""
+    if table is None:
+        return None
+    choices, names = checked(saved, "choices", dict), set(table.names)
+    by_column = {
+        kind: {name: made for name, made in choices[kind].items() if name in names} for kind in ("roles", "types")
+    }
+    if any((choices | by_column).values()):
+        table = table.with_choices(choices | by_column, job)
+    label = optional(saved, "label", str)
+    return table.with_choices({"roles": {label: "label"}}, job) if label in names and label != table.label else table
 
 
-def _restore_run(saved: _SavedRun, intact: dict[int, Table], job: Job) -> SavedRun | None:
+def _restore_run(saved: State, intact: list[Table | None], job: Job) -> SavedRun | None:
+    """A run reads its table by its own saved types and roles, whatever Surecut would make of the columns today."""
     job.report("Opening the runs")
-    if saved.table not in intact or (saved.test_table is not None and saved.test_table not in intact):
+    table, tested = intact[checked(saved, "table", int)], optional(saved, "test_table", int)
+    test_table = None if tested is None else intact[tested]
+    if table is None or (tested is not None and test_table is None) or table.row_count != checked(saved, "rows", int):
         return None
-    table, test_table = intact[saved.table], None if saved.test_table is None else intact[saved.test_table]
-    if (Schema.restore(saved.schema), saved.rows, saved.group) != (table.schema(), table.row_count, table.group):
-        return None
-    return SavedRun(restore_result(saved.result, table, test_table), table, test_table)
+    reading = checked(saved, "reading", dict)
+    if not _reads_as(table, reading):
+        table = table.as_read(reading)
+    return SavedRun(restore_result(checked(saved, "result", dict), table, test_table), table, test_table)
+
+
+def _reads_as(table: Table, reading: State) -> bool:
+    """Then its runs can share its features."""
+    with suppress(SurecutError):
+        return table.reading() == reading
+    return False

@@ -16,11 +16,11 @@ from pathlib import Path
 import psutil
 
 from surecut.project.project import Project, load_project, save_project
-from surecut.runtime.container import read_container, write_container
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked
 from surecut.runtime.suffixes import PROJECT_SUFFIX
+from surecut.storage.container import read_container, write_container
 
 VIEW_SUFFIX = ".view"
 CLOCK_SLACK_SECONDS = 5  # a process's start time moves a little when the system's clock is set

@@ -1,55 +1,59 @@
-"""Which of a model's answers are decided automatically, and what is promised of them."""
+"""Which of a model's answers are decided automatically, and whether a goal is promised of them."""
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from surecut.promise.promise import Promise
-from surecut.runtime.records import restore_record
-from surecut.runtime.state import Damaged, State
+from surecut.promise.goal import NO_GOAL, Goal
+from surecut.runtime.state import Damaged, State, checked, checked_items
 
-NO_THRESHOLD = "Not promised: this model has no target and no threshold, so it decides every ordinary row it answers."
+Status = Literal["promised", "refused", "hand-set", "none"]
 
 
 @dataclass(frozen=True)
 class Policy:
-    status: Literal["promised", "refused", "hand-set", "none"]
+    status: Status
     confidence: str
     thresholds: tuple[float, ...]  # for each predicted class; infinite where all its rows go to review
-    headline: str
-    details: tuple[str, ...] = ()
-    target: float | None = None
-    per_class: bool = False
-
-    @classmethod
-    def of(cls, promise: Promise, classes: int) -> "Policy":
-        words = promise.headline, promise.details
-        thresholds = promise.thresholds[:classes]
-        return cls(promise.status, promise.confidence, thresholds, *words, promise.target, promise.per_class)
+    goal: Goal = NO_GOAL
 
     @classmethod
     def without_threshold(cls, confidence: str, classes: int) -> "Policy":
-        return cls("none", confidence, (-math.inf,) * classes, NO_THRESHOLD)
+        return cls("none", confidence, (-math.inf,) * classes)
 
     @classmethod
     def hand_set(cls, threshold: float, confidence: str, classes: int) -> "Policy":
-        headline = f"Not promised: the threshold of {threshold:.4g} was set by hand."
-        return cls("hand-set", confidence, (float(threshold),) * classes, headline)
+        return cls("hand-set", confidence, (float(threshold),) * classes)
+
+    @property
+    def promised(self) -> bool:
+        return self.status == "promised"
+
+    @property
+    def threshold(self) -> float | None:
+        """The loosest of the thresholds; None if no row is decided."""
+        return min(self.thresholds) if min(self.thresholds) < math.inf else None
+
+    @property
+    def differs_by_class(self) -> bool:
+        return len(set(self.thresholds)) > 1
+
+    def state(self) -> State:
+        return {
+            "status": self.status,
+            "confidence": self.confidence,
+            "thresholds": list(self.thresholds),
+            "goal": self.goal.state(),
+        }
 
     @classmethod
     def restore(cls, state: State, confidences: list[str], classes: int) -> "Policy":
-        policy = restore_record(cls, state)
-        if len(policy.thresholds) != classes or any(map(math.isnan, policy.thresholds)):
+        thresholds, goal = checked_items(state, "thresholds", float), Goal.restore(checked(state, "goal", dict))
+        policy = cls(state["status"], state["confidence"], thresholds, goal)
+        if len(thresholds) != classes or any(map(math.isnan, thresholds)):
             raise Damaged("thresholds")
-        if policy.confidence not in confidences or (policy.status == "promised" and not 0 < (policy.target or 0) < 1):
+        if policy.status not in get_args(Status) or policy.confidence not in confidences:
             raise Damaged("policy")
+        if policy.promised and not goal:
+            raise Damaged("goal")
         return policy
-
-    def reason_for_review(self, predicted: int) -> str:
-        if self.thresholds[predicted] < math.inf:
-            return "confidence below the threshold"
-        return "no promise could be made" + " for this class" * (self.status == "promised")
-
-    @property
-    def reason_for_deciding(self) -> str:
-        return "no threshold is set" if self.status == "none" else "confidence meets the threshold"

@@ -50,6 +50,9 @@ class Baseline:
             raise Damaged("baseline")
         return cls(edges, counts, state["rows_a_group"])
 
+    def state(self) -> State:
+        return {"edges": self.edges, "counts": self.counts, "rows_a_group": self.rows_a_group}
+
     def count(self, confidence: np.ndarray, usable: np.ndarray) -> np.ndarray:
         """Rejected and screened rows are not usable, and count as less sure than any other."""
         return _count(self.edges, confidence, usable)

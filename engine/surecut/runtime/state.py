@@ -24,6 +24,17 @@ def checked(state: State, name: str, kind: type[T]) -> T:
     return value
 
 
+def optional(state: State, name: str, kind: type[T]) -> T | None:
+    return None if state.get(name) is None else checked(state, name, kind)
+
+
+def checked_items(state: State, name: str, kind: type[T]) -> tuple[T, ...]:
+    items = state.get(name)
+    if not isinstance(items, list | tuple) or not all(isinstance(item, kind) for item in items):
+        raise Damaged(name)
+    return tuple(items)
+
+
 def checked_array(
     state: State,
     name: str,
@@ -44,3 +55,9 @@ def checked_array(
     if within and array.size and not within[0] <= array.min() <= array.max() <= within[1]:
         raise Damaged(name)
     return np.require(array, requirements=["C", "W", "A"])
+
+
+def optional_array(
+    state: State, name: str, dtype: DTypeLike, shape: tuple[int | None, ...], **checks: Any
+) -> np.ndarray | None:
+    return None if state.get(name) is None else checked_array(state, name, dtype, shape, **checks)

@@ -1,6 +1,7 @@
 """Saving projects, and recovering unsaved work."""
 
 from surecut.project import recovery
+from surecut.promise.goal import Goal
 from tests.app.driving import run, write_table
 
 
@@ -18,7 +19,7 @@ def test_a_project_comes_back_as_it_was(user, new_user, tmp_path):
 
     again = new_user(tmp_path / "work.surecut")
     assert again.bench.headline.text() == user.bench.headline.text() and not again.workspace.unsaved
-    assert again.workspace.aim == user.workspace.aim and again.workspace.setup.spec(0.9, False).repeats == 3
+    assert again.workspace.goal == user.workspace.goal and again.workspace.setup.spec(Goal(0.9)).repeats == 3
     assert again.bench.sidebar.target.percent.text() == "82.5%"
     assert again.workspace.table.column("x3").role == "ignored" and len(again.bench.curves.board.picture.traces) == 2
     assert again.window.preferences.recent[0].endswith("work.surecut")

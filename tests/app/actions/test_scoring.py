@@ -10,7 +10,7 @@ def test_a_saved_model_comes_with_a_notice_and_scores_as_the_run_does(user, tabl
     user.set_target(75)
     user.choose("save_model", tmp_path / "m.surecut-model")
     assert "contains your training rows" in user.dialogs.messages[0]
-    assert surecut.load_model(tmp_path / "m.surecut-model").policy.target == 0.75
+    assert surecut.load_model(tmp_path / "m.surecut-model").policy.goal.target == 0.75
     user.choose("score", table_file, tmp_path / "by-run.csv")
     user.choose("open_model", tmp_path / "m.surecut-model", table_file, tmp_path / "by-file.csv")
     assert read_rows(tmp_path / "by-run.csv") == read_rows(tmp_path / "by-file.csv") and user.workspace.runs

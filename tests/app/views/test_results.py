@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from surecut.classifiers.base import REJECTED
+from surecut.promise.goal import Goal
 from tests.app.driving import (
     cells,
     click_cell,
@@ -21,7 +22,7 @@ def test_a_new_target_changes_the_sentence_without_a_new_run(user):
         user.set_target(percent)
         user.bench.sidebar.target.per_class.setChecked(per_class)
         user.wait()
-        assert user.workspace.outcome.promise.headline == first.result.promise(percent / 100, per_class).headline
+        assert user.workspace.outcome.promise.policy == first.result.promise(Goal(percent / 100, per_class)).policy
         assert f"at least {percent}% right" in user.bench.headline.text()
     assert user.workspace.runs == [first]
 

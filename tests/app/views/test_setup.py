@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
 )
 
 from surecut.classifiers.catalog import ALGORITHMS
+from surecut.presentation.run_words import protocol_text
 from tests.app.driving import (
     cells,
     run,
@@ -64,7 +65,7 @@ def test_grouped_splits_have_a_visible_note_that_can_be_overruled(new_user, tmp_
     user = new_user(tmp_path / "visits.csv")
     notice = user.bench.sidebar.table.notices.itemAt(0).widget()
     note, undo = (notice.layout().itemAt(place).widget() for place in (0, 1))
-    assert notice.isVisible() and "grouped" in note.text() and "group" in run(user).result.protocol_text
+    assert notice.isVisible() and "grouped" in note.text() and "group" in protocol_text(run(user).result)
     undo.click()
     user.wait()
-    assert "group" not in run(user).result.protocol_text
+    assert "group" not in protocol_text(run(user).result)

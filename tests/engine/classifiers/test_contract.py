@@ -15,6 +15,7 @@ from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
 from surecut.model.explain import Explainer
 from surecut.model.model import Model
+from surecut.presentation.promise_words import statement
 from surecut.project.project import Project, SavedRun, load_project, save_project
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
@@ -131,7 +132,7 @@ def test_a_saved_run_comes_back_whole(name, tmp_path):
     save_project(tmp_path / "p.surecut", Project(table, (SavedRun(result, table),)))
     (run,) = load_project(tmp_path / "p.surecut").runs
     assert_same_result(run.result, result)
-    assert run.result.promise().headline == result.promise().headline
+    assert statement(run.result, run.result.promise()).headline == statement(result, result.promise()).headline
     row = result.tested.rows[3]
     assert Explainer(run.table, run.result).explain(row, Job()) == Explainer(table, result).explain(row, Job())
 

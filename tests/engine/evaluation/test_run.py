@@ -12,6 +12,8 @@ from surecut.evaluation import pooling
 from surecut.evaluation.run import run
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
+from surecut.presentation.run_words import peak_table, protocol_text, run_notes, summary_text
+from surecut.promise.goal import Goal
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.table.reading import table_from_frame
@@ -38,11 +40,11 @@ def test_a_seed_gives_the_same_result_on_any_number_of_threads(monkeypatch):
     monkeypatch.setenv("SURECUT_THREADS", "1")
     again = finish(table, repeats=12)
     np.testing.assert_equal(vars(again.curve()), vars(first.curve()))
-    assert again.promise().thresholds == first.promise().thresholds and other.aurc != first.aurc
+    assert again.promise().policy.thresholds == first.promise().policy.thresholds and other.aurc != first.aurc
 
 
 def test_snapshots_grow_and_calibration_rows_are_never_tested():
-    snapshots = list(run(accounts_table(), RunSpec("knn", repeats=5, target=0.9), Job()))
+    snapshots = list(run(accounts_table(), RunSpec("knn", repeats=5, goal=Goal(0.9)), Job()))
     result = snapshots[-1].result
     assert [s.result for s in snapshots[:-1]] == [None] * (len(snapshots) - 1) and snapshots[0].curves
     assert [s.progress for s in snapshots] == sorted(s.progress for s in snapshots) and snapshots[-1].progress == 1
@@ -52,7 +54,7 @@ def test_snapshots_grow_and_calibration_rows_are_never_tested():
 
 def stopped_after_one_split(stop):
     job = Job()
-    for snapshot in run(accounts_table(), RunSpec("knn", repeats=500, target=0.9), job):
+    for snapshot in run(accounts_table(), RunSpec("knn", repeats=500, goal=Goal(0.9)), job):
         if snapshot.result:
             return snapshot.result
         stop(job)
@@ -70,7 +72,7 @@ def test_cancel_keeps_the_curves_and_promises_nothing():
 
 def test_stopping_early_still_calibrates():
     result = stopped_after_one_split(Job.finish_early)
-    assert result.splits_done == 1 and result.promise().promised and result.protocol_text.startswith("1 random")
+    assert result.splits_done == 1 and result.promise().promised and protocol_text(result).startswith("1 random")
 
 
 def test_a_test_file_has_no_say_in_the_promise():
@@ -81,8 +83,8 @@ def test_a_test_file_has_no_say_in_the_promise():
         for frame in (other, other.assign(label=other.label[::-1].to_numpy()))
     ]
     assert len(results[0].tested) == 98 and 0.85 < results[0].accuracy <= 93 / 98 and results[1].accuracy < 0.7
-    assert results[0].promise().thresholds == results[1].promise().thresholds
-    assert "2 rows left out" in results[0].notes[0] and "5 rows of a class" in results[0].notes[1]
+    assert results[0].promise().policy.thresholds == results[1].promise().policy.thresholds
+    assert "2 rows left out" in run_notes(results[0])[0] and "5 rows of a class" in run_notes(results[0])[1]
 
 
 def test_repeated_visits_of_a_patient_do_not_pass_for_skill():
@@ -90,7 +92,7 @@ def test_repeated_visits_of_a_patient_do_not_pass_for_skill():
     frame = pd.DataFrame(rng.normal(size=(200, 6))[patient] + rng.normal(scale=0.01, size=(1000, 6))).add_prefix("m")
     table = table_from_frame(frame.assign(patient=patient, diagnosis=rng.choice(["ill", "well"], 200)[patient]))
     result = finish(table, repeats=20, target=0.8)
-    assert 0.35 < result.accuracy < 0.65 and not result.promise().promised and "groups whole" in result.protocol_text
+    assert 0.35 < result.accuracy < 0.65 and not result.promise().promised and "groups whole" in protocol_text(result)
     assert finish(table.with_role("patient", "ignored"), target=None).accuracy > 0.9
 
 
@@ -98,11 +100,11 @@ def test_rejected_rows_are_neither_right_nor_wrong_and_peaks_are_hindsight():
     result = finish(accounts_table(overlap=2.5), "sort-supervised", protocol="kfold", repeats=1, target=None)
     tested = result.tested
     answered = tested.labels >= 0
-    assert result.answered == answered.mean() < 0.9 and "rejected" in result.summary()
+    assert result.answered == answered.mean() < 0.9 and "rejected" in summary_text(result)
     assert result.accuracy == (tested.labels == tested.truth)[answered].mean()
     assert [peak.confidence for peak in result.peaks] == ["size", "information", "share"]
     assert all(peak.distinct_rows == round(400 * peak.surviving) for peak in result.peaks)
-    assert "hindsight" in result.peak_table().title
+    assert "hindsight" in peak_table(result).title
 
 
 def test_davis_methods_repeat_300_times_in_flat_memory(monkeypatch):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surecut.evaluation.splits import Units, latest_split, lock_away, random_splits, stratified_folds
+from surecut.evaluation.splits import Units, lock_away, random_splits, stratified_folds
 from surecut.runtime.errors import SurecutError
 
 group_lists = st.lists(st.integers(-1, 12), min_size=4, max_size=60).filter(lambda groups: len(set(groups)) > 3)
@@ -14,7 +14,7 @@ def test_every_protocol_parts_the_rows_and_keeps_groups_whole(groups, share, see
     groups, rows = np.array(groups), np.arange(len(groups))
     units = Units(len(groups), groups)
     protocols = random_splits(units, share, 3, seed), stratified_folds(units, rows % 2, 3, 1, seed)
-    for train, test in (*protocols[0], *protocols[1], *latest_split(units, share, rows.astype(float))):
+    for train, test in (*protocols[0], *protocols[1], units.latest(share, rows.astype(float))):
         assert len(train) and len(test) and sorted([*train, *test]) == list(rows)
         assert set(groups[train]) & set(groups[test]) <= {-1}
 
@@ -38,10 +38,10 @@ def test_folds_test_each_row_once_with_the_tables_mix_of_classes():
 
 def test_a_split_by_time_never_learns_from_a_later_row():
     times = np.array([5, np.nan, 1, 9, 9, 9, 2, 3, 4, 6])
-    ((_, test),) = latest_split(Units(10, None), 0.2, times)
+    _, test = Units(10, None).latest(0.2, times)
     assert test.tolist() == [3, 4, 5]
     with pytest.raises(SurecutError, match="same time"):
-        list(latest_split(Units(10, None), 0.2, np.ones(10)))
+        Units(10, None).latest(0.2, np.ones(10))
 
 
 def test_calibration_takes_one_random_row_of_each_locked_group():

@@ -12,7 +12,7 @@ import pandas as pd
 from surecut.classifiers.catalog import ALGORITHMS
 from surecut.model.model import Model
 from surecut.project.project import Project, SavedRun, save_project
-from surecut.runtime.container import FORMAT
+from surecut.storage.container import FORMAT
 from tests.engine.model.tables import accounts, accounts_table, finish, word_counts, word_table
 
 FOLDER = Path(__file__).parent / "saved"

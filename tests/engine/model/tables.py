@@ -1,6 +1,7 @@
 """Small tables and models that the tests of this folder share."""
 
 import csv
+from dataclasses import fields, is_dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -10,8 +11,8 @@ from scipy import sparse
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.model.model import Model
+from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job
-from surecut.runtime.records import record_state
 from surecut.table.reading import read_table, table_from_frame
 
 
@@ -52,8 +53,9 @@ def word_table(path):
     return read_table(path)
 
 
-def finish(table, algorithm="knn", test_table=None, **spec):
-    return run_to_end(table, RunSpec(algorithm, **{"repeats": 2, "target": 0.9} | spec), Job(), test_table)
+def finish(table, algorithm="knn", test_table=None, target=0.9, per_class=False, **spec):
+    spec = {"repeats": 2, "goal": Goal(target, per_class)} | spec
+    return run_to_end(table, RunSpec(algorithm, **spec), Job(), test_table)
 
 
 @cache
@@ -71,5 +73,11 @@ def read_rows(path):
 
 def assert_same_result(one, other):
     """In everything but the time taken and the fitted classifiers."""
-    left_out = ("seconds", "final", "split_classifiers")
-    np.testing.assert_equal(record_state(one, *left_out), record_state(other, *left_out))
+
+    def plain(value):
+        if is_dataclass(value):
+            return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        return {key: plain(item) for key, item in value.items()} if isinstance(value, dict) else value
+
+    blank = {"seconds": 0, "final": None, "split_classifiers": {}}
+    np.testing.assert_equal(plain(replace(one, **blank)), plain(replace(other, **blank)))

@@ -9,9 +9,9 @@ import pytest
 
 from surecut.model.scoring import score_file
 from surecut.project.project import Project, SavedRun, save_project
-from surecut.runtime.container import read_container, write_container
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
+from surecut.storage.container import read_container, write_container
 from tests.engine.model.tables import accounts_table, trained
 
 resource = pytest.importorskip("resource")
@@ -19,7 +19,7 @@ resource = pytest.importorskip("resource")
 KILLED_WHILE_SAVING = """
 import os, signal, sys, numpy
 from surecut.runtime.jobs import Job
-from surecut.runtime.container import write_container
+from surecut.storage.container import write_container
 job = Job(lambda _, done: done > 0.4 and os.kill(os.getpid(), signal.SIGKILL))
 write_container(sys.argv[1], "model", {"rows": numpy.ones(2_000_000)}, job)
 """

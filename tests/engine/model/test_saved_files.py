@@ -14,10 +14,13 @@ from surecut import load_model
 from surecut.model.explain import Explainer
 from surecut.model.model import Model
 from surecut.model.scoring import score_file
+from surecut.presentation.promise_words import statement
+from surecut.presentation.run_words import peak_table, summary_text, work_text
 from surecut.project.project import load_project
-from surecut.runtime.container import FORMAT, read_container, write_container
+from surecut.promise.goal import Goal
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
+from surecut.storage.container import FORMAT, read_container, write_container
 from tests.engine.model.formats import FOLDER
 from tests.engine.model.tables import read_rows, word_counts
 from tests.shared_data import shared_file
@@ -49,7 +52,24 @@ def test_a_saved_project_still_opens(folder):
     project = load_project(folder / "accounts.surecut")
     assert [run.result.spec.algorithm for run in project.runs] == ["knn", "sort-modal"]
     assert (project.view, project.table.column("secret").role) == ({"threshold": 0.75}, "ignored")
-    assert project.runs[0].result.promise().thresholds == load_model(folder / "knn.surecut-model").policy.thresholds
+    assert (
+        project.runs[0].result.promise().policy.thresholds == load_model(folder / "knn.surecut-model").policy.thresholds
+    )
+
+
+def test_the_shared_project_of_format_1_opens_whole():
+    folder = shared_file("../cases/stored-format-1")
+    expected, new = pd.read_csv(folder / "expected.csv", index_col="model"), pd.read_csv(folder / "new.csv")
+    project = load_project(folder / "tickets.surecut")
+    assert [run.result.spec.algorithm for run in project.runs] == ["auto", "knn"]
+    for run in project.runs:
+        name = run.result.spec.algorithm
+        assert "fitted again" not in Explainer(run.table, run.result).explain(run.result.tested.rows[0], Job()).note
+        for model in (load_model(folder / f"{name}.surecut-model"), Model.from_run(run.table, run.result)):
+            scored = model.score_with_summary(new)[0]
+            assert list(scored.prediction) == list(expected.loc[name].prediction)
+            assert list(scored.decision) == list(expected.loc[name].decision)
+            assert list(scored.confidence) == pytest.approx(list(expected.loc[name].confidence), rel=1e-5)
 
 
 def places(part):
@@ -109,8 +129,8 @@ def test_a_damaged_project_is_refused_or_harmless(tmp_path):
     def use(path):
         for run in load_project(path).runs:
             result = run.result
-            assert result.summary() and result.work_text() and result.peak_table() and result.aurc is not None
-            assert result.promise(0.8).headline and result.hand_set(0.5).tally.by_class()
+            assert summary_text(result) and work_text(result) and peak_table(result) and result.aurc is not None
+            assert statement(result, result.promise(Goal(0.8))).headline and result.hand_set(0.5).tally.by_class()
             assert Explainer(run.table, result).explain(result.tested.rows[0], Job()).id
             Model.from_run(run.table, result)
 

@@ -8,6 +8,7 @@ from surecut.model.model import Model
 from surecut.model.scoring import score_file
 from surecut.model.summary import PromiseWarning, Totals
 from surecut.model.verdicts import Verdicts
+from surecut.promise.goal import Goal
 from surecut.promise.policy import Policy
 from surecut.table.reading import table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, trained
@@ -35,7 +36,7 @@ def test_a_broken_promise_is_a_warning():
 
 @pytest.mark.parametrize("wrong", [0, 10, 11, 15, 16, 40])
 def test_a_shortfall_is_called_clear_only_beyond_chance(wrong):
-    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), "", (), 0.9), None)
+    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), Goal(0.9)), None)
     none, truth = np.zeros(100, bool), (np.arange(100) < wrong).astype(np.int32)
     totals.add(Verdicts(np.zeros(100, np.int32), np.ones(100), ~none, none, none, [], truth))
     summary = totals.summary()
@@ -43,7 +44,7 @@ def test_a_shortfall_is_called_clear_only_beyond_chance(wrong):
 
 
 def test_a_promise_for_each_class_is_checked_for_each():
-    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), "", (), 0.9, True), None)
+    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), Goal(0.9, True)), None)
     none, labels = np.zeros(200, bool), (np.arange(200) < 10).astype(np.int32)
     totals.add(Verdicts(labels, np.ones(200), ~none, none, none, [], np.zeros(200, np.int32)))
     assert totals.summary().held is False and "Rows decided as 'b' fell short" in str(totals.summary())
@@ -69,7 +70,7 @@ def test_chance_and_empty_rows_are_no_shift():
 
 def test_a_refused_promise_sends_every_row_to_review():
     table, result, _ = trained()
-    scored = Model.from_run(table, result, result.promise(0.999)).score(accounts(20, seed=1))
+    scored = Model.from_run(table, result, result.promise(Goal(0.999))).score(accounts(20, seed=1))
     assert set(scored.decision) == {"review"} and set(scored.reason) == {"no promise could be made"}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.io.options import ReadOptions
+from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job
 from surecut.table.reading import read_table
 
@@ -30,5 +31,5 @@ def awkward_table(folder, rows=600):
 
 
 @cache
-def run_of(table, algorithm="knn", **spec):
-    return run_to_end(table, RunSpec(algorithm, repeats=3, **spec))
+def run_of(table, algorithm="knn", target=None, per_class=False, **spec):
+    return run_to_end(table, RunSpec(algorithm, repeats=3, goal=Goal(target, per_class), **spec))

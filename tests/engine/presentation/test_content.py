@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from surecut.evaluation.pooling import curve_of
 from surecut.presentation import document as doc
 from surecut.presentation.charts import confidence_charts, round_ticks
+from surecut.presentation.promise_words import statement
 from surecut.presentation.report.content import build_content
 from surecut.presentation.writers.svg import charts_svg
+from surecut.promise.goal import Goal
 from surecut_app.cli import main
 from tests.engine.presentation.runs import run_of
 
@@ -30,8 +32,10 @@ def test_the_first_page_holds_the_promise_its_workload_both_curves_and_the_class
     result = run_of(table, target=0.8)
     promise, content = result.promise(), build_content(table, result)
     assert promise.promised
-    assert blocks(content, "Summary", doc.Banner)[0] == doc.Banner("The promise", promise.headline, warns=False)
-    assert blocks(content, "Summary", doc.Points)[0].items == promise.details
+    assert blocks(content, "Summary", doc.Banner)[0] == doc.Banner(
+        "The promise", statement(result, promise).headline, warns=False
+    )
+    assert blocks(content, "Summary", doc.Points)[0].items == statement(result, promise).details
     assert len(blocks(content, "Summary", doc.Charts)[0].items) == 2
     by_class = columns(blocks(content, "Summary", doc.Grid)[0])
     fates = np.array([sum(by_class[fate]) for fate in ("Decided right", "Decided wrong", "To review")])
@@ -63,7 +67,7 @@ def test_a_cancelled_run_says_so(table):
 
 def test_runs_are_compared_at_the_reports_target(table):
     runs = [run_of(table, "sort-supervised"), run_of(table, target=0.8)]
-    promise = runs[1].promise(0.85)
+    promise = runs[1].promise(Goal(0.85))
     compared = columns(blocks(build_content(table, runs[1], promise, runs=runs), "Run comparison", doc.Grid)[0])
     assert compared["Promised at 85%"] == ("none", promise.decided)
     assert compared["Raw accuracy"] == tuple(run.accuracy for run in runs)

@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from surecut.classifiers.algorithm import Confidence
+from surecut.classifiers.catalog import ALGORITHMS
 from surecut.io.options import ReadOptions
+from surecut.model.explain import Explainer
 from surecut.model.model import Model
 from surecut.project.project import DataProblem, Project, SavedRun, load_project, save_project
 from surecut.project.recovery import Recovery, abandoned
@@ -126,3 +129,22 @@ def test_discarded_work_leaves_nothing_and_can_be_kept_again(project, tmp_path):
         assert len(load_project(next(folder.glob("*.surecut"))).runs) == 2
         recovery.discard()
         assert not list(folder.iterdir())
+
+
+def test_a_run_outlives_a_change_in_the_heuristics(project, saved, monkeypatch):
+    new = accounts(30, seed=1)
+    before = [Model.from_run(run.table, run.result).score(new) for run in project.runs]
+    monkeypatch.setattr("surecut.table.roles.assign.is_id", lambda column, *_: column.name in ("id", "region"))
+    opened = load_project(saved)
+    assert opened.table.column("region").role != "feature" and not opened.lost_runs
+    for run, scored in zip(opened.runs, before, strict=True):
+        assert run.table.column("region").role == "feature"
+        assert Model.from_run(run.table, run.result).score(new).equals(scored)
+        assert not Explainer(run.table, run.result).explain(run.result.tested.rows[0], Job()).note
+
+
+def test_a_run_outlives_a_new_confidence_of_its_algorithm(project, saved, monkeypatch):
+    knn = ALGORITHMS["knn"]
+    monkeypatch.setitem(ALGORITHMS, "knn", replace(knn, confidences=(Confidence("gap", "Gap", ""), *knn.confidences)))
+    result = load_project(saved).runs[0].result
+    assert result.confidences == knn.confidences and result.promise().policy == project.runs[0].result.promise().policy

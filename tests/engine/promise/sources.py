@@ -16,6 +16,7 @@ from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.splits import Units, lock_away
 from surecut.model.model import Model
 from surecut.promise.answers import Answers, passes
+from surecut.promise.goal import Goal
 from surecut.promise.promise import Calibration, certify_classes
 from surecut.table.reading import table_from_frame
 
@@ -85,7 +86,9 @@ def simulate(source, trials, with_hindsight=False, ignoring_groups=False):
             Answers(CLASSES, rows, truth[rows], labels[drawn[rows]], {"c": source.confidence[drawn[rows]]})
             for rows in lock_away(units, 0.25, trial, None)
         )
-        thresholds = certify_classes(Calibration(planning, locked, False), source.target, source.per_class, "c")[0]
+        thresholds = certify_classes(Calibration(planning, locked, False), Goal(source.target, source.per_class), "c")[
+            0
+        ]
         if with_hindsight:
             thresholds = curve_of(locked.confidences["c"], ~wrong[locked.rows]).loosest_at(source.target).threshold
         outcome.add(
@@ -108,7 +111,7 @@ def simulate_whole_runs(algorithm, visits, trials, patients=1200, new_patients=4
     outcome, (new, chance) = Outcome(trials), _patients(new_patients, 1, np.random.default_rng(0))
     for trial in range(trials):
         table = table_from_frame(_patients(patients, visits, np.random.default_rng([2, trial]))[0])
-        result = run_to_end(table, RunSpec(algorithm, repeats=3, seed=trial, target=0.9))
+        result = run_to_end(table, RunSpec(algorithm, repeats=3, seed=trial, goal=Goal(0.9)))
         scored = Model.from_run(table, result).score_with_summary(new.drop(columns="label"))[0]
         labels = (scored.prediction == "ill").to_numpy()
         outcome.add((scored.decision == "auto").to_numpy(), labels, np.where(labels, 1 - chance, chance), 0.9)

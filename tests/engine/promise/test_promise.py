@@ -7,8 +7,10 @@ import pytest
 from scipy.stats import binom
 
 from surecut.model.model import Model
+from surecut.presentation.promise_words import statement
 from surecut.promise import certify
 from surecut.promise.certify import Ranked
+from surecut.promise.goal import Goal
 from surecut.table.reading import read_table, table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, trained, word_counts
 from tests.shared_data import shared_file
@@ -49,7 +51,7 @@ def test_the_model_decides_just_the_calibration_rows_that_were_counted(tmp_path)
     answers, promise = result.calibration.answers, result.promise()
     scored = Model.from_run(table, result).score(frame.iloc[answers.rows])
     assert promise.promised and scored.reason.str.contains("pending").any()
-    assert ((scored.decision == "auto") == answers.decided(promise.thresholds, promise.confidence)).all()
+    assert ((scored.decision == "auto") == answers.decided(promise.policy.thresholds, promise.policy.confidence)).all()
     assert (scored.confidence == answers.confidences["vote"]).all()
 
 
@@ -71,19 +73,22 @@ def test_a_sparse_column_beyond_the_training_rows_counts_for_nothing(tmp_path):
 def test_the_headline_has_every_figure_and_a_new_target_needs_no_fit(monkeypatch):
     result = trained()[1]
     monkeypatch.setattr(result.final.classifier, "predict", None)
-    promise = result.promise(0.85)
+    promise = result.promise(Goal(0.85))
     decided, guessing = round(100 * promise.decided), round(100 * result.majority_accuracy)
-    assert promise.headline == (
-        f"Decides {decided}% of rows automatically, at least 85% right (95% confidence); {100 - decided}% go to "
+    assert statement(result, promise).headline == (
+        f"Decides {decided}% of rows automatically, at least 85% right (95% confidence). {100 - decided}% go to "
         f"review, and always guessing 'pays' would be right {guessing}% of the time."
     )
 
 
 def test_a_refusal_says_why_and_offers_an_estimate():
-    promise = trained()[1].promise(0.99)
-    assert (promise.status, promise.threshold, promise.decided) == ("refused", None, 0)
-    assert "at least 299 calibration rows without an error, and there are only 100" in promise.headline
-    assert promise.estimate.accuracy >= 0.99 and "not promised" in promise.details[-1]
+    result = trained()[1]
+    promise = result.promise(Goal(0.99))
+    assert (promise.policy.status, promise.policy.threshold, promise.decided) == ("refused", None, 0)
+    assert (
+        "at least 299 calibration rows without an error, and there are only 100" in statement(result, promise).headline
+    )
+    assert result.estimate(promise.policy).accuracy >= 0.99 and "not promised" in statement(result, promise).details[-1]
 
 
 def test_a_class_that_is_never_decided_is_named_in_the_headline():
@@ -94,20 +99,28 @@ def test_a_class_that_is_never_decided_is_named_in_the_headline():
     result = finish(table, settings={"k": 51, "weights": "uniform"})
     answers, promise = result.calibration.answers, result.promise()
     fraud = answers.truth == result.classes.index("fraud")
-    waved = (fraud & answers.decided(promise.thresholds, "vote")).sum()
-    assert f"Class 'fraud' is never decided automatically, and {waved} of its {fraud.sum()} " in promise.headline
+    waved = (fraud & answers.decided(promise.policy.thresholds, "vote")).sum()
+    assert (
+        f"Class 'fraud' is never decided automatically, and {waved} of its {fraud.sum()} "
+        in statement(result, promise).headline
+    )
 
 
 def test_credit_at_90_percent_says_that_defaulters_are_waved_through():
     result = finish(read_table(shared_file("tables/credit_default.csv.gz")), settings={"k": 101})
-    assert re.search(r"Class '1' is (never|seldom) decided automatically.* waved through", result.promise().headline)
+    assert re.search(
+        r"Class '1' is (never|seldom) decided automatically.* waved through",
+        statement(result, result.promise()).headline,
+    )
 
 
 def test_a_promise_for_each_class_gives_each_its_own_threshold():
     frame = accounts(3000)
     frame.loc[(frame.label == "late") & (frame.index % 3 == 0), "label"] = "pays"
-    promise = finish(table_from_frame(frame).with_choices(CHOICES), per_class=True).promise()
-    thresholds = dict(zip(promise.tally.classes, promise.thresholds, strict=True))
+    result = finish(table_from_frame(frame).with_choices(CHOICES), per_class=True)
+    promise = result.promise()
+    thresholds = dict(zip(promise.tally.classes, promise.policy.thresholds, strict=True))
     assert (
-        thresholds["pays"] < thresholds["late"] == math.inf and "could not be proved for 'late'" in promise.details[-1]
+        thresholds["pays"] < thresholds["late"] == math.inf
+        and "could not be proved for 'late'" in statement(result, promise).details[-1]
     )

@@ -96,7 +96,7 @@ class CurvesPanel(QFrame):
 
     def _show_confidences(self) -> None:
         shown = self._workspace.shown
-        confidences = shown.spec.entry.confidences if shown else ()
+        confidences = shown.confidences if shown else ()
         for widget in self._choice:
             widget.setVisible(len(confidences) > 1)
         self.confidence.clear()

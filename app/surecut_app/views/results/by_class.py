@@ -92,7 +92,7 @@ class ByClass(QSplitter):
             names = [name for name in COLUMNS if not unused.get(name)]
             for line, threshold in zip(tally.by_class(), outcome.thresholds, strict=True):
                 accuracy = share_cell(line.accuracy)
-                if line.accuracy is not None and line.accuracy < (outcome.aim.target or 0):
+                if line.accuracy is not None and line.accuracy < (outcome.goal.target or 0):
                     accuracy.ink, accuracy.tip = QColor(colours().warning), "Below the target."
                 bar = StyledCell(f"{threshold:.4g}" if math.isfinite(threshold) else "never", threshold)
                 counts = line.waved_through, line.review, line.rejected, line.decided_as

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QListWidget, QS
 
 from surecut.classifiers.base import Finding
 from surecut.evaluation.result import RunResult
+from surecut.presentation.run_words import peak_table, protocol_text, run_notes, summary_text, work_text
 from surecut_app.state.runs import Outcome
 from surecut_app.views.widgets.basic import button, column, having, label, row
 from surecut_app.views.widgets.tables import ListView, StyledCell
@@ -53,9 +54,15 @@ class Details(QWidget):
         self.contents.clear()
         self.summary.clear()
         if result:
-            lines = result.description, result.summary(), result.protocol_text, result.work_text(), *result.notes
+            lines = (
+                result.description,
+                summary_text(result),
+                protocol_text(result),
+                work_text(result),
+                *run_notes(result),
+            )
             self.summary.setHtml("".join(f"<p style='margin: 4px 8px'>{escape(line)}</p>" for line in lines if line))
-            self._findings = [result.peak_table(), *result.findings]
+            self._findings = [peak_table(result), *result.findings]
             self.contents.addItems(["Summary", *(finding.title for finding in self._findings)])
             self.contents.setCurrentRow(0)
 

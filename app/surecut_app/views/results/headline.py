@@ -1,11 +1,10 @@
 """The sentence that the window leads with."""
 
-import re
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from surecut.presentation.promise_words import statement
 from surecut.presentation.wording import target_percent
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import counted, quoted
@@ -18,13 +17,8 @@ TALLEST = 14  # lines
 Words = tuple[str, str, str]  # the lead, the rest of the news, and the small print
 
 
-def _split(sentences: str, small_print: str, ends: str = ";.") -> Words:
-    lead, *rest = re.split(f"[{ends}] ", sentences, maxsplit=1)
-    return lead.removesuffix(".") + ".", "".join(text[0].upper() + text[1:] for text in rest), small_print
-
-
 def _before_any_run(workspace: Workspace) -> Words:
-    table, target = workspace.table, workspace.aim.target
+    table, target = workspace.table, workspace.goal.target
     if table is None or table.label is None:
         return "Choose the column to predict.", "It holds the known answer for each row.", ""
     try:
@@ -46,26 +40,24 @@ def _while_live(live: LiveRun) -> Words:
     if live.snapshot and live.snapshot.candidates and not live.snapshot.splits_done:
         news = f"Tried {counted(len(live.snapshot.candidates), 'candidate')}. Stop early to keep the best so far."
         return f"{running}…", news, live.spec.entry.summary
-    promise = "The promise comes at the end, from rows that were locked away." if live.spec.target else ""
+    promise = "The promise comes at the end, from rows that were locked away." if live.spec.goal else ""
     return f"{running}…", f"The curves settle as the splits arrive. {promise}", live.spec.entry.summary
 
 
 def _caveats(outcome: Outcome) -> list[str]:
-    promise = outcome.promise
-    if promise and promise.promised and promise.target and not promise.per_class:
-        accuracy = outcome.run.result.curve(outcome.confidence).at(promise.thresholds[0]).accuracy
-        if accuracy is not None and accuracy < promise.target:
+    policy = outcome.promise and outcome.promise.policy
+    if policy and policy.promised and policy.goal.target and not policy.differs_by_class:
+        accuracy = outcome.run.result.curve(outcome.confidence).at(policy.thresholds[0]).accuracy
+        if accuracy is not None and accuracy < policy.goal.target:
             return ["The splits' own models, in the plots, fell short of the target here; the final model did not."]
+    if not policy and not outcome.goal:
+        return ["Without a target there is no promise. Set one and run again to get it."]
     return []
 
 
 def _when_done(outcome: Outcome) -> Words:
-    if outcome.promise:
-        refused = outcome.promise.status == "refused"
-        headline = re.sub(r"a hand-set threshold of \S+ ", "", outcome.promise.headline)  # it stands under the plots
-        return _split(headline, " ".join((*outcome.promise.details, *_caveats(outcome))), ":" if refused else ";.")
-    advice = "" if outcome.aim.target else "Without a target there is no promise. Set one and run again to get it."
-    return _split(outcome.run.result.summary(), advice)
+    stated = statement(outcome.run.result, outcome.promise)
+    return stated.lead, stated.news, " ".join((*stated.details, *_caveats(outcome)))
 
 
 class Headline(QFrame):
@@ -120,8 +112,9 @@ class Headline(QFrame):
         self._offer, text = None, ""
         if outcome and outcome.hand_set is not None:
             text = "Back to the promise" if outcome.certified and outcome.certified.promised else "Clear threshold"
-        elif outcome and outcome.certified and outcome.certified.estimate:
-            self._offer, text = outcome.certified.estimate.threshold, "Use the estimate"
+        elif outcome and outcome.certified and outcome.certified.refusal:
+            estimate = outcome.run.result.estimate(outcome.certified.policy)
+            self._offer, text = (estimate.threshold, "Use the estimate") if estimate else (None, "")
         self.switch.setText(text)
         self.switch.setAccessibleName(text)
         self.switch.setVisible(bool(text))

@@ -5,6 +5,8 @@ from typing import Any
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent, QKeySequence
 
+from surecut.presentation.promise_words import statement
+from surecut.presentation.run_words import protocol_text
 from surecut.presentation.wording import target_percent
 from surecut_app.state.runs import LiveRun, Run, same_data
 from surecut_app.state.workspace import Workspace
@@ -90,7 +92,7 @@ class RunsTable(ListView):
             self._workspace.select(self._model.run_at(row))
 
     def refresh(self) -> None:
-        workspace, target = self._workspace, self._workspace.aim.target
+        workspace, target = self._workspace, self._workspace.goal.target
         self._refreshing = True
         runs = self._model.runs = [*workspace.runs, *filter(None, [workspace.live])]
         header = [f"{c} at {target_percent(target)}" if target and c == "Promised" else c for c in COLUMNS]
@@ -109,13 +111,15 @@ class RunsTable(ListView):
         if isinstance(run, LiveRun):
             waiting = StyledCell("cancelled" if run.stopped else "running…", -1)
             return [number, title, waiting, *[StyledCell("", -1)] * 6, spec.settings_label()]
-        result, confidence, aim = run.result, self._workspace.confidence_of(run), self._workspace.aim_for(run)
-        curve, promise = result.curve(confidence), run.known_promise(aim, confidence)
-        estimate = curve.loosest_at(aim.target) if aim.target else None
+        result, confidence, goal = run.result, self._workspace.confidence_of(run), self._workspace.goal_for(run)
+        curve, promise = result.curve(confidence), run.known_promise(goal, confidence)
+        estimate = curve.loosest_at(goal.target) if goal.target else None
         promised = share_cell(None)
         if promise:
-            refused = StyledCell("cancelled" if result.cancelled else "no promise", 0, tip=promise.headline)
-            promised = share_cell(promise.decided, promise.headline) if promise.promised else refused
+            refused = StyledCell(
+                "cancelled" if result.cancelled else "no promise", 0, tip=statement(result, promise).headline
+            )
+            promised = share_cell(promise.decided, statement(result, promise).headline) if promise.promised else refused
         return [
             number,
             title,
@@ -126,7 +130,7 @@ class RunsTable(ListView):
             StyledCell("–", 2) if curve.aurc is None else StyledCell(f"{curve.aurc:.4f}", curve.aurc),
             StyledCell(f"{result.seconds:,.1f} s", result.seconds),
             StyledCell(
-                f"{result.splits_done:,}" + KINDS.get(spec.protocol, ""), result.splits_done, tip=result.protocol_text
+                f"{result.splits_done:,}" + KINDS.get(spec.protocol, ""), result.splits_done, tip=protocol_text(result)
             ),
             ", ".join(filter(None, [self._other_data(run), spec.settings_label() or result.description])),
         ]

@@ -71,7 +71,7 @@ class ScoreDialog(QDialog):
         score = buttons.addButton("&Score", ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        terms = _banner(model.policy.headline, model.policy.status != "promised")
+        terms = _banner(model.terms[0], not model.policy.promised)
         what = label("Every row is written as typed, with its prediction, confidence, decision and reason.", "muted")
         neighbours = row(self.name_neighbours, self._count, STRETCH)
         self.setLayout(column(terms, form, neighbours, what, STRETCH, buttons, margin=14, spacing=10))

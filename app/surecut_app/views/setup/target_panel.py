@@ -4,8 +4,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
-from surecut_app.state.runs import Aim
-from surecut_app.state.workspace import Workspace
+from surecut.promise.goal import Goal
+from surecut_app.state.workspace import FIRST_GOAL, Workspace
 from surecut_app.views.widgets.basic import STRETCH, column, describe, resize_font, row
 
 
@@ -48,11 +48,11 @@ class TargetPanel(QWidget):
         workspace.data_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        aim = self._workspace.aim
+        goal = self._workspace.goal
         with QSignalBlocker(self.wanted), QSignalBlocker(self.percent), QSignalBlocker(self.per_class):
-            self.wanted.setChecked(aim.target is not None)
-            self.percent.setValue(100 * (aim.target or Aim.target or 0))
-            self.per_class.setChecked(aim.per_class)
+            self.wanted.setChecked(goal.target is not None)
+            self.percent.setValue(100 * (goal.target or FIRST_GOAL.target or 0))
+            self.per_class.setChecked(goal.per_class)
         self._enable()
 
     def _enable(self) -> None:
@@ -62,4 +62,4 @@ class TargetPanel(QWidget):
     def _store(self) -> None:
         self._enable()
         target = round(self.percent.value() / 100, 6) if self.wanted.isChecked() else None
-        self._workspace.set_aim(Aim(target, bool(target) and self.per_class.isChecked()))
+        self._workspace.set_goal(Goal(target, bool(target) and self.per_class.isChecked()))

@@ -10,6 +10,7 @@ from surecut.presentation.charts import trade_off_chart
 from surecut.presentation.class_table import class_grid
 from surecut.presentation.document import SERIES, Block, Grid, Heading, Paragraph, Points
 from surecut.presentation.report.front_page import CLASSES_ON_FRONT
+from surecut.presentation.run_words import peak_table, protocol_text, run_notes, summary_text, work_text
 from surecut.presentation.wording import target_percent
 from surecut.promise.answers import Tally
 from surecut.promise.promise import Promise
@@ -29,15 +30,15 @@ def _promised_share(promise: Promise) -> Cell:
 def run_comparison(
     result: RunResult, runs: Sequence[RunResult], promise: Promise | None, confidence: str
 ) -> Iterator[Block]:
-    target, per_class = (promise.target, promise.per_class) if promise and promise.target else (None, False)
-    target = target or result.spec.target
+    goal = (promise and promise.policy.goal) or result.spec.goal
+    target = goal.target
     rows: list[tuple[Cell, ...]] = []
     curves: dict[str, Curve] = {}
     for number, run in enumerate(runs, 1):
         own = run is result
         name, curve = f"{number}. {run.spec.entry.title}", run.curve(confidence if own else None)
         remark = "; ".join(filter(None, [run.spec.settings_label(), "cancelled" * run.cancelled, "this report" * own]))
-        promised = [_promised_share(run.promise(target, per_class, confidence if own else None))] if target else []
+        promised = [_promised_share(run.promise(goal, confidence if own else None))] if target else []
         aurc = None if curve.aurc is None else Fine(curve.aurc)
         figures = share(run.accuracy), share(run.answered), *promised, aurc, run.splits_done, round(run.seconds, 2)
         rows.append((f"{name} ({remark})" if remark else name, *figures))
@@ -70,7 +71,7 @@ def _other_thresholds(curve: Curve) -> Iterator[Block]:
 
 
 def run_details(result: RunResult, confidence: str, tally: Tally, counted_on: str) -> Iterator[Block]:
-    sentences = (result.description, result.protocol_text, result.summary(), *result.notes, result.work_text())
+    sentences = (result.description, protocol_text(result), summary_text(result), *run_notes(result), work_text(result))
     yield Points(tuple(filter(None, sentences)))
     yield from _other_thresholds(result.curve(confidence))
     if len(tally.classes) > CLASSES_ON_FRONT:
@@ -82,7 +83,7 @@ def run_details(result: RunResult, confidence: str, tally: Tally, counted_on: st
         rows = tuple((tally.classes[truths[i]], tally.classes[answers[i]], int(counts[i])) for i in worst)
         yield Heading(f"The commonest mistakes on the {counted_on}")
         yield Grid(("True class", "Decided as", "Rows"), rows, total=len(counts), names=2)
-    for finding in (result.peak_table(), *result.findings):
+    for finding in (peak_table(result), *result.findings):
         if finding.rows:
             yield Heading(finding.title)
             yield Grid(finding.header, finding.rows[:MOST_ROWS], len(finding.rows), FINDING_ROWS_ON_PAPER)

@@ -27,9 +27,9 @@ def build_content(
     """A given threshold is hand-set, and wins over the promise. With neither, the run's own target is used."""
     if threshold is not None:
         promise = result.hand_set(threshold, confidence)
-    elif promise is None and result.spec.target is not None:
+    elif promise is None and result.spec.goal:
         promise = result.promise(confidence=confidence)
-    confidence = promise.confidence if promise else confidence or result.default_confidence
+    confidence = promise.policy.confidence if promise else confidence or result.default_confidence
     runs = runs if any(run is result for run in runs) else (*runs, result)
     sections = {
         "Summary": front_page(table, result, promise, confidence),

@@ -7,9 +7,10 @@ from surecut.evaluation.result import RunResult
 from surecut.presentation.charts import confidence_charts
 from surecut.presentation.class_table import FATE_COLOURS, class_grid
 from surecut.presentation.document import Banner, Bar, Block, Heading, Paragraph, Points, Tiles
+from surecut.presentation.promise_words import SURENESS, statement
 from surecut.presentation.wording import percent, target_percent
 from surecut.promise.answers import Tally
-from surecut.promise.promise import SURENESS, Promise
+from surecut.promise.promise import Promise
 from surecut.table.table import Table
 
 CLASSES_ON_FRONT = 5
@@ -24,17 +25,17 @@ PLAIN_TERMS = (
 
 def shown_tally(result: RunResult, promise: Promise | None) -> tuple[Tally, str]:
     """The rows to count errors on, and what they are. A refusal decides nothing, which would leave only zeros."""
-    if promise is None or promise.status == "refused":
+    if promise is None or promise.policy.status == "refused":
         return result.tally(-math.inf), "tested rows, with every answer accepted"
     return promise.tally, "calibration rows" if promise.promised else "tested rows, at the threshold"
 
 
 def _tiles(result: RunResult, promise: Promise | None) -> Tiles:
     decided, accuracy = (promise.decided, promise.accuracy) if promise else (result.answered, result.accuracy)
-    if promise and promise.promised and promise.target:
-        second = target_percent(promise.target), "or more of those right, promised"
-    elif promise and promise.target:
-        second = target_percent(promise.target), "asked for, and not proved"
+    if promise and promise.promised and promise.policy.goal.target:
+        second = target_percent(promise.policy.goal.target), "or more of those right, promised"
+    elif promise and promise.policy.goal.target:
+        second = target_percent(promise.policy.goal.target), "asked for, and not proved"
     else:
         second = percent(accuracy), "of those right, estimated" if decided else "no accuracy to report"
     automatic = percent(decided, 0)
@@ -54,7 +55,7 @@ def _cautions(table: Table, result: RunResult) -> Iterator[Block]:
 
 
 def _workload(result: RunResult, promise: Promise | None) -> Iterator[Block]:
-    if promise and promise.status != "refused":
+    if promise and promise.policy.status != "refused":
         decided, accuracy = promise.decided, promise.accuracy
         yield Heading("The workload: what to expect of 1,000 new rows")
     else:
@@ -70,11 +71,13 @@ def _curves(result: RunResult, promise: Promise | None, confidence: str) -> Iter
     curve = result.curve(confidence)
     if not len(curve):
         return
-    title = next(entry.title for entry in result.spec.entry.confidences if entry.name == confidence)
-    common = promise.threshold if promise and not promise.per_class else None
-    yield confidence_charts(curve, title, common, promise.target if promise else None, result.majority_accuracy)
+    title = next(entry.title for entry in result.confidences if entry.name == confidence)
+    common = promise.policy.threshold if promise and not promise.policy.differs_by_class else None
+    yield confidence_charts(
+        curve, title, common, promise.policy.goal.target if promise else None, result.majority_accuracy
+    )
     reading = "Asking for more confidence leaves fewer rows to decide. The true accuracy is likely to lie in the band."
-    if promise and promise.promised and promise.per_class:
+    if promise and promise.promised and promise.policy.differs_by_class:
         reading += " Each class has a threshold of its own."
     screened = result.calibration.answers.screened if result.calibration else None
     if promise and promise.promised and screened is not None and screened.mean() >= 0.01:
@@ -97,12 +100,12 @@ def _errors_by_class(tally: Tally, counted_on: str) -> Iterator[Block]:
 
 def front_page(table: Table, result: RunResult, promise: Promise | None, confidence: str) -> Iterator[Block]:
     promised = bool(promise and promise.promised)
-    title = STATUS_TITLES[promise.status if promise else "hand-set"]
-    yield Banner(title, promise.headline if promise else result.summary(), warns=not promised)
+    title = STATUS_TITLES[promise.policy.status if promise else "hand-set"]
+    yield Banner(title, statement(result, promise).headline, warns=not promised)
     yield _tiles(result, promise)
     yield from _cautions(table, result)
     yield Heading("What the promise rests on" if promised else "What to know")
-    yield Points(promise.details if promise else (NO_TARGET,))
+    yield Points(statement(result, promise).details if promise else (NO_TARGET,))
     if promised:
         yield Paragraph(PLAIN_TERMS, quiet=True)
     yield from _workload(result, promise)

@@ -44,15 +44,15 @@ def command_words(
     table: Table, result: RunResult, promise: Promise | None, confidence: str, test_table: Table | None
 ) -> list[str]:
     spec = result.spec
-    if promise and promise.target and result.calibration:
-        spec = replace(spec, target=promise.target, per_class=promise.per_class)
+    if promise and promise.policy.goal and result.calibration:
+        spec = replace(spec, goal=promise.policy.goal)
     words = ["surecut", "evaluate", _file_word(table), *table_words(table), *spec.command_words()]
     if test_table:
         words += ["--test", _file_word(test_table)]
     if confidence != result.default_confidence:
         words += ["--confidence", confidence]
-    if promise and promise.status == "hand-set":
-        words.append(f"--threshold={promise.thresholds[0]!r}")
+    if promise and promise.policy.status == "hand-set":
+        words.append(f"--threshold={promise.policy.thresholds[0]!r}")
     return words
 
 
@@ -71,10 +71,10 @@ def how_to_repeat(
         ("Settings", ", ".join(f"{name}={value}" for name, value in spec.settings.items() if value != "") or "none"),
         ("Confidence", confidence),
     ]
-    if promise and promise.threshold is not None:
-        pairs = zip(result.classes, promise.thresholds, strict=False)
+    if promise and promise.policy.threshold is not None:
+        pairs = zip(result.classes, promise.policy.thresholds, strict=False)
         each = ", ".join(f"{name}: {threshold:.6g}" for name, threshold in pairs if np.isfinite(threshold))
-        facts.append(("Threshold", each if promise.per_class else f"{promise.threshold:.6g}"))
+        facts.append(("Threshold", each if promise.policy.differs_by_class else f"{promise.policy.threshold:.6g}"))
     yield Facts((*facts, ("Seed", str(spec.seed)), ("Version", f"Surecut {__version__}")))
     where = "In the folder of the data" if table.path else "Once the table is saved as DATA.csv"
     whole = not result.cancelled and result.splits_done == result.splits_planned

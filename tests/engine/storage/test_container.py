@@ -6,9 +6,9 @@ import zipfile
 import numpy as np
 import pytest
 
-from surecut.runtime.container import kind_of, read_container, write_container
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
+from surecut.storage.container import kind_of, read_container, write_container
 
 STATE = {"rows": np.arange(12.0).reshape(3, 4), "nested": [{"$array": "a column's name", "flags": np.ones(2, bool)}]}
 
@@ -50,8 +50,8 @@ def test_the_kind_is_known_by_content(path, tmp_path):
 
 
 def test_a_newer_format_is_refused_as_such(path):
-    repack(path, {"manifest.json": json.dumps({"surecut": "model", "format": 2}), "state.json": "anything"})
-    with pytest.raises(SurecutError, match="saved by a newer Surecut, in format 2"):
+    repack(path, {"manifest.json": json.dumps({"surecut": "model", "format": 99}), "state.json": "anything"})
+    with pytest.raises(SurecutError, match="saved by a newer Surecut, in format 99"):
         read_container(path, "model", Job())
 
 

@@ -19,9 +19,10 @@ from surecut.runtime.atomic import atomic_write
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked
+from surecut.storage.migrations import upgraded
 from surecut.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 
 MOST_BYTES = 64 * 2**30
 MOST_JSON_BYTES = 256 * 2**20
@@ -58,13 +59,14 @@ def write_container(path: str | Path, kind: str, state: State, job: Job) -> None
 
 
 def read_container(path: str | Path, kind: str, job: Job) -> State:
+    """The State in today's format, whichever it was saved in."""
     with blaming(path, kind), Path(path).open("rb") as stream:
         if stream.read(2) != b"PK":
             raise Refused(f"{path} is not a Surecut {kind}.")
         with zipfile.ZipFile(stream) as archive:
-            _check_manifest(archive, path, kind)
+            version = _checked_version(archive, path, kind)
             _check_sizes(archive, path)
-            return _Reader(archive, f"Opening {Path(path).name}", job).state()
+            return upgraded(_Reader(archive, f"Opening {Path(path).name}", job).state(), kind, version)
 
 
 def kind_of(path: str | Path) -> str | None:
@@ -91,7 +93,7 @@ def blaming(path: str | Path, kind: str) -> Iterator[None]:
         raise Refused(f"{path} cannot be opened: {cause}. {advice}") from error
 
 
-def _check_manifest(archive: zipfile.ZipFile, path: str | Path, kind: str) -> None:
+def _checked_version(archive: zipfile.ZipFile, path: str | Path, kind: str) -> int:
     if "manifest.json" not in archive.namelist():
         raise Refused(f"{path} is not a Surecut {kind}, or is damaged.")
     manifest = _json(archive, "manifest.json", MOST_MANIFEST_BYTES)
@@ -105,6 +107,7 @@ def _check_manifest(archive: zipfile.ZipFile, path: str | Path, kind: str) -> No
         raise Damaged("format")
     if (found := checked(manifest, "surecut", str)) != kind:
         raise Refused(f"{path} is a Surecut {found[:20]}, not a {kind}.")
+    return version
 
 
 def _check_sizes(archive: zipfile.ZipFile, path: str | Path) -> None:

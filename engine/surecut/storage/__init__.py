@@ -1,0 +1,1 @@
+"""The files of models and projects: their container, and the steps from older formats."""

@@ -1,0 +1,48 @@
+"""Format 1 to format 2."""
+
+from surecut.runtime.state import State
+
+
+def model(state: State) -> State:
+    policy = state["policy"]
+    return state | {
+        "schema": _schema(state["schema"]),
+        "policy": policy | {"goal": _goal(policy)},
+        "terms": [policy["headline"], *policy["details"]],
+    }
+
+
+def project(state: State) -> State:
+    runs = [_run(run) for run in state["runs"]]
+    labels = {run["table"]: run["schema"]["label"] for run in state["runs"]}
+    tables = [table | {"label": labels.get(place)} for place, table in enumerate(state["tables"])]
+    return with_view(state) | {"runs": runs, "tables": tables}
+
+
+def with_view(state: State) -> State:
+    view = state["view"]
+    return state | {"view": view | {"goal": _goal(view)}} if "target" in view else state
+
+
+def _goal(state: State) -> State:
+    return {"target": state["target"], "per_class": bool(state["target"] and state.get("per_class"))}
+
+
+def _schema(state: State) -> State:
+    return state
+
+
+def _run(state: State) -> State:
+    reading = {"schema": _schema(state["schema"]), "group": state["group"]}
+    return state | {"reading": reading, "result": _result(state["result"])}
+
+
+def _result(state: State) -> State:
+    """It has no layout, which followed from the seed and the group column alone."""
+    return state | {
+        "spec": state["spec"] | {"goal": _goal(state["spec"])},
+        "layout": None,
+        "majority": {"class": state["majority_class"], "accuracy": state["majority_accuracy"]},
+        "remarks": [{"code": "worded", "count": 0, "text": note} for note in state["notes"]],
+        "findings": [finding | {"measures": [None] * len(finding["header"])} for finding in state["findings"]],
+    }
