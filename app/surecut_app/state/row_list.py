@@ -73,7 +73,7 @@ def sorted_by(outcome: Outcome, column: int, descending: bool) -> Ordered:
         decision = np.where(rejected, 2, ~passes(plain.labels, plain.confidence, outcome.thresholds))
         result = np.where(rejected, -1, plain.labels != plain.truth)
         keys = (plain.rows, plain.truth, plain.labels, plain.confidence, decision, result)[column]
-    elif table.column(name).type in ("number", "date"):
+    elif table.column(name).type_class.is_ordered:
         keys = table.numbers(name)[plain.rows]
     else:
         import pyarrow.compute as pc

@@ -65,7 +65,7 @@ class Setup:
         return [replace(spec, repeats=repeats) for spec in specs]
 
     def protocol_parameters(self, table: Table) -> list[Parameter]:
-        orders = (ROW_ORDER, *(c.name for c in table.columns[-LISTED_COLUMNS:] if c.type in ("date", "number")))
+        orders = (ROW_ORDER, *(c.name for c in table.columns[-LISTED_COLUMNS:] if c.type_class.is_ordered))
         special = {
             "repeats": replace(NUMBERS["repeats"], default=AUTOMATIC, choices=(AUTOMATIC,)),
             "order_by": Parameter("order_by", "Order by", "The column that tells time.", "choice", ROW_ORDER, orders),

@@ -69,7 +69,7 @@ def lay_out(table: Table, spec: RunSpec) -> Study:
 def _times(table: Table, spec: RunSpec) -> np.ndarray:
     if spec.order_by is None:
         return np.arange(table.row_count, dtype=np.float64)
-    if table.column(spec.order_by).type not in ("number", "date"):
+    if not table.column(spec.order_by).type_class.is_ordered:
         raise SurecutError(f"The rows cannot be ordered by '{spec.order_by}', which holds neither dates nor numbers.")
     return table.numbers(spec.order_by)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from surecut.io.cells import Cells, Texts, flags, matches
+from surecut.io.cells import Texts, flags, matches
 from surecut.io.numbers import is_marker
 
 _TIME = (
@@ -99,13 +99,6 @@ def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.nd
     if (serial := matches(texts, _SERIAL)).any():
         days[serial] = flags(pc.utf8_trim_whitespace(texts.filter(serial)).cast(pa.float64())) - _SERIAL_OF_1970
     return days, ambiguous
-
-
-def read_dates(cells: Cells, day_first: bool | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's days since 1970 or NaN, and the rows that hold something unreadable."""
-    coded = cells.coded()
-    days, _ = parse_dates(coded.texts, day_first)
-    return days[coded.codes], np.flatnonzero((np.isnan(days) & ~is_marker(coded.texts))[coded.codes])
 
 
 def date_part(days: np.ndarray, part: str) -> np.ndarray:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from surecut.io.cells import Cells, NumberCells, TextCells, Texts, flags, matches, texts_of
 
-# Missing wherever they stand, with the exceptions in categories.py.
+# Missing wherever they stand, with the exceptions in table/spellings.py.
 MARKERS = (
     *("", "?", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "(null)", "\\n", "(blank)", "-", "--", "–"),
     *("—", ".", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),

@@ -30,9 +30,8 @@ class Ranges:
     def __init__(self, table: Table, schema: Schema, training: Features, job: Job) -> None:
         self._table, self._schema = table, schema
         self._low, self._high = column_ends(training, job)
-        self._dates = {field.name for field in schema.fields if field.type == "date"}
         # A date is followed by its parts, which are not columns of the table.
-        widths = [1 + len(field.parts) for field in schema.fields]
+        widths = [len(field.feature_names) for field in schema.fields if field.feature_names]
         self._features = np.arange(len(schema.levels)) if schema.sparse else np.cumsum(widths) - widths
 
     def profile(self, own: Features, nearest: Features, own_table: Table, row: int) -> tuple[ColumnProfile, ...]:
@@ -45,7 +44,7 @@ class Ranges:
             shown = np.sort(shown[np.argsort(-heights, kind="stable")[:MOST_COLUMNS]])
         names = [self._schema.sources[feature] for feature in shown]
         if self._schema.sparse or own_table.grid.sparse:  # a sparse file need not have every column
-            own_texts = [_number(value) for value in values[0, shown]]
+            own_texts = [f"{value:.12g}" for value in values[0, shown]]
         else:
             own_texts = own_table.text([row], [own_table.column(name).name for name in names])[0]
         near_texts = self._table.text(nearest.rows, names)[0] if len(nearest) else [""] * len(names)
@@ -53,7 +52,7 @@ class Ranges:
         for feature, name, *texts in zip(shown, names, own_texts, near_texts, strict=True):
             ends, places = ["", ""], [None if np.isnan(at) else float(at) for at in positions[:, feature]]
             if not self._schema.levels[feature]:
-                ends = list(map(_date if name in self._dates else _number, (self._low[feature], self._high[feature])))
+                ends = [self._schema.describe(int(feature), end[feature]) for end in (self._low, self._high)]
             profile.append(ColumnProfile(name, texts[0], texts[1], ends[0], ends[1], *places))
         return tuple(profile)
 
@@ -68,11 +67,3 @@ def _values(row: Features) -> np.ndarray:
     if not len(row):
         return np.full(len(row.levels), np.nan)
     return (row.values().toarray() if row.is_sparse else row.values())[0]
-
-
-def _number(value: float) -> str:
-    return f"{value:.12g}"
-
-
-def _date(days: float) -> str:
-    return str(np.datetime64(int(np.floor(days)), "D"))

@@ -66,8 +66,6 @@ def _texts(strings: Any) -> Any:
 def screen_reasons(found: Reasons, rows: np.ndarray, features: Features, schema: Schema) -> list[str]:
     """The screen's findings for these rows, in words."""
 
-    dates = {field.name for field in schema.fields if field.type == "date"}
-
     def words(row: int, kind: int, column: int) -> str:
         if column < 0:
             return _WHOLE_ROW[Oddity(kind)]
@@ -76,8 +74,8 @@ def screen_reasons(found: Reasons, rows: np.ndarray, features: Features, schema:
             return f"{name} is blank, which it was in no training row"
         if kind == Oddity.UNSEEN:
             return f"{name} is {quoted(schema.vocabulary(column)[int(value)])}, which no training row had"
-        shown = f" is {value:.10g}, which" if schema.sources[column] not in dates else ""
-        return f"{name}{shown} is far outside the training range"
+        name = quoted(schema.feature_names[column])
+        return f"{name} is {schema.describe(column, value)}, which is far outside the training range"
 
     return list(map(words, rows.tolist(), found.kinds[rows].tolist(), found.columns[rows].tolist()))
 

@@ -26,7 +26,7 @@ from surecut.io.tidy import find_asides, without_asides
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.threads import background
-from surecut.table.content import Content
+from surecut.table.content import ColumnContent
 from surecut.table.schema import Schema
 from surecut.table.table import Table
 
@@ -140,7 +140,7 @@ def _table(source: Source, job: Job) -> Table:
         raise SurecutError(f"{grid.name} has no rows of data.")
     job.report("Working out the columns")
     contents = {
-        name: Content(name, cells, grid.options, source.types.get(name))
+        name: ColumnContent(name, cells, grid.options, source.types.get(name))
         for name, cells in zip(grid.names, grid.cells, strict=True)
     }
     return Table(grid, contents, sheets=source.sheets, declared_roles=source.roles)

@@ -8,20 +8,24 @@ import numpy as np
 from surecut.io.grid import Grid
 from surecut.io.notes import Note
 from surecut.runtime.phrases import counted, listed, quoted
-from surecut.table.content import Content
+from surecut.table.content import ColumnContent
 from surecut.table.roles.assign import Column
 from surecut.table.roles.leaks import count_duplicates
 from surecut.table.roles.subjects import subject_codes
+from surecut.table.types import Category
 
 _MOST_OF_A_KIND = 10
+_COMMON_CLASS_ROWS = 10
+_MANY_CLASSES = 100  # among so many, a class of one row is no surprise
+_SLIP_LIKENESS = 0.75  # one wrong letter in four
 
 
-def describe(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Content]) -> Iterator[Note]:
+def describe(grid: Grid, columns: Sequence[Column], contents: Mapping[str, ColumnContent]) -> Iterator[Note]:
     used = [column for column in columns if column.role in ("feature", "label")]
     yield from _subjects(columns, contents)
     yield from _strays(grid, used, contents)
-    yield from _spellings([contents[column.name] for column in used if column.type == "category"])
-    for label in (column for column in used if column.role == "label" and column.type == "category"):
+    yield from _spellings([contents[column.name] for column in used if column.type_class is Category])
+    for label in (column for column in used if column.role == "label" and column.type_class is Category):
         if 0 < label.missing < len(grid):
             text = f"Set aside {counted(label.missing, 'row')} without a label. The model can score them."
             yield Note(text, "unlabelled", label.name)
@@ -31,7 +35,7 @@ def describe(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Conte
             yield from _duplicates(features, contents[label.name].categories.codes)
 
 
-def _subjects(columns: Sequence[Column], contents: Mapping[str, Content]) -> Iterator[Note]:
+def _subjects(columns: Sequence[Column], contents: Mapping[str, ColumnContent]) -> Iterator[Note]:
     for column in columns:
         name, content = quoted(column.name), contents[column.name]
         if column.role == "group":
@@ -46,11 +50,11 @@ def _subjects(columns: Sequence[Column], contents: Mapping[str, Content]) -> Ite
             yield Note(f"{name} is an ID, so it is not a feature.", "id", column.name, {"role": "feature"})
 
 
-def _strays(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Content]) -> Iterator[Note]:
-    affected = [column for column in columns if len(contents[column.name].gaps(column.type)[1])]
+def _strays(grid: Grid, columns: Sequence[Column], contents: Mapping[str, ColumnContent]) -> Iterator[Note]:
+    affected = [column for column in columns if len(contents[column.name].read_as(column.type_class).gaps.unreadable)]
     for column in affected[:_MOST_OF_A_KIND]:
         content = contents[column.name]
-        rows = content.gaps(column.type)[1]
+        rows = content.read_as(column.type_class).gaps.unreadable
         examples = [
             f"{quoted(text)} on {grid.place(row)}" + (f" (data row {row + 1})" if grid.lines[row] != row + 1 else "")
             for row, text in zip(rows, content.cells.text(rows[:3]).to_pylist(), strict=False)
@@ -61,7 +65,7 @@ def _strays(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Conten
         yield Note(f"Unreadable values also counted as missing in {listed(rest)}.", "stray")
 
 
-def _spellings(contents: Sequence[Content]) -> Iterator[Note]:
+def _spellings(contents: Sequence[ColumnContent]) -> Iterator[Note]:
     for content in [content for content in contents if content.categories.merged][:_MOST_OF_A_KIND]:
         pairs = listed([f"{quoted(spelling)} into {quoted(name)}" for spelling, name in content.categories.merged], 4)
         yield Note(f"In {quoted(content.name)}, merged {pairs}.", "reading", content.name, {"keep": "spellings"})
@@ -71,22 +75,24 @@ def _spellings(contents: Sequence[Content]) -> Iterator[Note]:
         yield Note(f"Read {markers} as missing in {names}.", undo={"keep": "markers"})
 
 
-def _odd_classes(grid: Grid, label: Content) -> Iterator[Note]:
+def _odd_classes(grid: Grid, label: ColumnContent) -> Iterator[Note]:
     """A class of one row that is nearly the name of a common one is a slip of the keyboard, or a file cut short."""
     codes, names = label.categories.codes, label.categories.names
-    if len(names) > 100:
+    if len(names) > _MANY_CLASSES:
         return
     sizes, names = np.bincount(codes + 1, minlength=len(names) + 1)[1:], names.to_pylist()
-    common = [name for name, size in zip(names, sizes, strict=True) if size >= 10 and not name[-1].isdigit()]
+    common = [
+        name for name, size in zip(names, sizes, strict=True) if size >= _COMMON_CLASS_ROWS and not name[-1].isdigit()
+    ]
     for code in np.flatnonzero(sizes == 1)[:_MOST_OF_A_KIND]:
         name, row = names[code], int(np.argmax(codes == code))
         is_cut = row == len(grid) - 1 and any(other.startswith(name) for other in common)
-        if close := get_close_matches(name, common, 1, 0.0 if is_cut else 0.75):
+        if close := get_close_matches(name, common, 1, 0.0 if is_cut else _SLIP_LIKENESS):
             cause = "the file may be cut off" if is_cut else f"it may be a slip for {quoted(close[0])}"
             yield Note(f"The class {quoted(name)} is only on {grid.place(row)}: {cause}.", "stray", label.name)
 
 
-def _duplicates(features: Sequence[Content], labels: np.ndarray) -> Iterator[Note]:
+def _duplicates(features: Sequence[ColumnContent], labels: np.ndarray) -> Iterator[Note]:
     repeats, disagreeing = count_duplicates(features, labels)
     if repeats:
         share = repeats / np.count_nonzero(labels >= 0)

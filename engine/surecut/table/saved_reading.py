@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from surecut.io.notes import Note
-from surecut.runtime.state import Damaged, State, checked
-from surecut.table.content import TYPES
+from surecut.runtime.state import Damaged, State, checked, checked_items
 from surecut.table.roles.assign import ROLES, Column
 from surecut.table.schema import Schema
+from surecut.table.types import TYPES, Category
 
 
 @dataclass(frozen=True)
@@ -21,19 +21,19 @@ class SavedReading:
         """A state may have just the schema and the group's name."""
         schema = Schema.restore(checked(state, "schema", dict))
         used = {field.name: (field.type, "feature") for field in schema.fields}
-        used[checked(state["schema"], "label", str)] = ("category", "label")
+        used[checked(state["schema"], "label", str)] = (Category.name, "label")
         if "columns" not in state:
-            group = {} if state.get("group") is None else {checked(state, "group", str): ("category", "group")}
+            group = {} if state.get("group") is None else {checked(state, "group", str): (Category.name, "group")}
             return cls(schema, group | used, None)
         columns = {
             checked(entry, "name", str): (checked(entry, "type", str), checked(entry, "role", str))
-            for entry in _entries(state, "columns")
+            for entry in checked_items(state, "columns", dict)
         }
         if not all(kind in TYPES and role in ROLES for kind, role in columns.values()):
             raise Damaged("columns")
         if {name for name, (_, role) in columns.items() if role in ("feature", "label")} != used.keys():
             raise Damaged("columns")
-        return cls(schema, columns, tuple(map(_restore_note, _entries(state, "notes"))))
+        return cls(schema, columns, tuple(map(_restore_note, checked_items(state, "notes", dict))))
 
 
 def reading_state(schema: Schema, columns: Sequence[Column], notes: Sequence[Note]) -> State:
@@ -42,13 +42,6 @@ def reading_state(schema: Schema, columns: Sequence[Column], notes: Sequence[Not
         "columns": [{"name": column.name, "type": column.type, "role": column.role} for column in columns],
         "notes": [{"text": str(note), "kind": note.kind, "column": note.column, "undo": note.undo} for note in notes],
     }
-
-
-def _entries(state: State, name: str) -> list[State]:
-    entries = checked(state, name, list)
-    if not all(isinstance(entry, dict) for entry in entries):
-        raise Damaged(name)
-    return entries
 
 
 def _restore_note(entry: State) -> Note:

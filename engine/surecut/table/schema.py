@@ -1,7 +1,7 @@
 """What a model remembers of its training table, so that it reads other rows in the same way."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -9,35 +9,23 @@ from typing import Any
 import numpy as np
 
 from surecut.io import limits
-from surecut.io.cells import Cells
-from surecut.io.dates import DATE_PARTS, date_part, parse_dates, read_dates
+from surecut.io.cells import Cells, NumberCells
 from surecut.io.frames import grid_of_frame
 from surecut.io.grid import Grid, SparseBlock
 from surecut.io.names import is_numbered, is_positional, key, positional
-from surecut.io.numbers import read_numbers, without_unit
 from surecut.io.options import CLEAN_UPS
+from surecut.runtime.batches import CACHED_CELLS, batch_rows, batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import counted, listed, quoted
-from surecut.runtime.state import Damaged, State, checked
+from surecut.runtime.state import Damaged, State, checked, checked_items
+from surecut.runtime.threads import for_chunks
+from surecut.table.faults import Faults
 from surecut.table.features import Features, Matrix
-from surecut.table.types.categories import BLANK, UNKNOWN, Vocabulary
+from surecut.table.spellings import BLANK, Vocabulary
+from surecut.table.types import TYPES, Field
+from surecut.table.types.number import NumberField
 
-
-@dataclass(frozen=True)
-class Field:
-    """A column that the model reads."""
-
-    name: str
-    type: str  # number, category or date
-    vocabulary: tuple[str, ...] = ()
-    parts: tuple[str, ...] = ()  # of a date, each a feature after the date itself
-    percent: float = 1.0  # what 100% is in a number column: 1 or 100
-    unit: str = ""  # that its numbers may be followed by
-
-    def fill(self, columns: np.ndarray, values: np.ndarray) -> None:
-        columns[0] = values
-        for place, part in enumerate(self.parts, 1):
-            columns[place] = date_part(values, part)
+_FEWEST_BLOCK_ROWS = 4096  # in a wide table, shorter blocks would spend their time in Python
 
 
 @dataclass(frozen=True)
@@ -73,7 +61,19 @@ class SparseFields:
 class Applied:
     features: Features
     labels: np.ndarray | None  # int32: -1 for none, -2 for a class that training never saw
-    reasons: np.ndarray  # of str: why the row cannot be trusted to the model, or ""
+    faults: tuple[Faults, ...]  # in the order of the fields; a row may be in several
+    empty: np.ndarray  # bool: rows with nothing in any column that the model reads
+    asides: Mapping[int, str]  # rows that hold no data, each with what it is instead
+
+    @cached_property
+    def reasons(self) -> np.ndarray:
+        """For each row, in words, the first reason not to trust it to the model, if there is one."""
+        reasons = np.full(len(self.empty), "", object)
+        reasons[self.empty] = "the row is empty"
+        for faults in reversed(self.faults):
+            reasons[faults.rows] = faults.sentences()
+        reasons[list(self.asides)] = list(self.asides.values())
+        return reasons
 
 
 @dataclass(frozen=True)
@@ -91,11 +91,11 @@ class Schema:
     def feature_names(self) -> tuple[str, ...]:
         if self.sparse:
             return self.sparse.feature_names()
-        return tuple(name for f in self.fields for name in (f.name, *(f"{f.name} ({part})" for part in f.parts)))
+        return tuple(name for field in self.fields for name in field.feature_names)
 
     @cached_property
     def _field_of(self) -> tuple[Field, ...]:
-        return tuple(field for field in self.fields for _ in range(1 + len(field.parts)))
+        return tuple(field for field in self.fields for _ in field.feature_names)
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
@@ -108,8 +108,29 @@ class Schema:
             return np.zeros(self.sparse.width - len(self.sparse.ignored), np.int64)
         return np.array([len(field.vocabulary) for field in self._field_of], np.int64)
 
+    def describe(self, feature: int, value: float) -> str:
+        """A feature's value as a person would write it: a number, a date or a category's name."""
+        if self.sparse:
+            return NumberField("").describe(value)
+        field = self._field_of[feature]
+        return field.describe(value, feature - self.sources.index(field.name))
+
     def vocabulary(self, feature: int) -> tuple[str, ...]:
         return () if self.sparse else self._field_of[feature].vocabulary
+
+    def matrix(self, values_of: Callable[[slice], Mapping[str, np.ndarray]], rows: int) -> np.ndarray:
+        """The features, from each field's values. They are filled in blocks, so that transposing stays in the cache."""
+        matrix = np.empty((rows, len(self.feature_names)))
+        step = max(batch_rows(matrix.shape[1], CACHED_CELLS), _FEWEST_BLOCK_ROWS)
+
+        def fill(first: int, last: int) -> None:
+            for batch in batches(last - first, step):
+                block = slice(first + batch.start, first + batch.stop)
+                values = values_of(block)
+                matrix[block] = np.array([column for field in self.fields for column in field.features(values)]).T
+
+        for_chunks(fill, rows, least=step)
+        return matrix
 
     def features(self, matrix: Matrix) -> Features:
         return Features(matrix, self.feature_names, self.levels, np.arange(matrix.shape[0]))
@@ -121,19 +142,18 @@ class Schema:
             grid = grid_of_frame(rows)
         if self.unnamed and is_numbered(grid.names):
             grid = replace(grid, names=self._names_by_place(grid))
-        reasons = np.full(len(grid), "", object)
         if self.sparse:
-            matrix = self._sparse_matrix(grid, reasons)
+            matrix, faults, empty = self._sparse_matrix(grid)
         else:
-            matrix = self._dense_matrix(_made_dense(grid, self.sources) if grid.sparse else grid, reasons)
-        for row, reason in grid.asides.items():
-            reasons[row] = reason
+            matrix, faults, empty = self._dense_matrix(_made_dense(grid, self.sources) if grid.sparse else grid)
         label = _find(grid.names, [self.label] if self.label else []).get(self.label or "")
         labels = None if label is None else self.class_codes(grid.cells[label])
-        return Applied(self.features(matrix), None if labels is None or (labels == BLANK).all() else labels, reasons)
+        if labels is not None and (labels == BLANK).all():
+            labels = None
+        return Applied(self.features(matrix), labels, faults, empty, grid.asides)
 
     def class_codes(self, cells: Cells) -> np.ndarray:
-        return self._classes.codes(cells)
+        return self._classes.codes(cells, self.keep)
 
     def _names_by_place(self, grid: Grid) -> tuple[str, ...]:
         """With no names to go by, the columns must be those of training, with or without the label."""
@@ -147,51 +167,38 @@ class Schema:
 
     @cached_property
     def _classes(self) -> Vocabulary:
-        return Vocabulary(self.classes, self.keep)
+        return Vocabulary(self.classes)
 
-    @cached_property
-    def _vocabularies(self) -> dict[str, Vocabulary]:
-        return {f.name: Vocabulary(f.vocabulary, self.keep) for f in self.fields if f.type == "category"}
-
-    def _dense_matrix(self, grid: Grid, reasons: np.ndarray) -> np.ndarray:
+    def _dense_matrix(self, grid: Grid) -> tuple[Matrix, tuple[Faults, ...], np.ndarray]:
         places = self._places(grid, [field.name for field in self.fields])
-        columns, place = np.empty((len(self.feature_names), len(grid))), 0
+        day_first = self.day_first if grid.options.day_first is None else grid.options.day_first
+        options = replace(
+            grid.options, decimal=grid.options.decimal or self.decimal, day_first=day_first, keep=self.keep
+        )
+        values, faults, empty = {}, [], np.ones(len(grid), bool)
         for field in self.fields:
             cells = grid.cells[places[field.name]]
-            values, faulty = self._read(field, cells, grid)
-            field.fill(columns[place:], values)
-            place += 1 + len(field.parts)
-            if len(faulty := faulty[reasons[faulty] == ""]):
-                typed = cells.take(faulty).coded()
-                reasons[faulty] = np.array(_faults(field, typed.texts), object)[typed.codes]
-        reasons[np.isnan(columns).all(axis=0) & (reasons == "")] = "the row is empty"
-        return np.ascontiguousarray(columns.T)
+            values[field.name], faulty = field.read(cells, options)
+            empty &= np.isnan(values[field.name])
+            for cause, rows in faulty.items():
+                if len(rows):
+                    faults.append(Faults(field.name, cause, rows, cells.take(rows).coded()))
+                    empty[rows] = False
+        matrix = self.matrix(lambda rows: {name: column[rows] for name, column in values.items()}, len(grid))
+        return matrix, tuple(faults), empty
 
-    def _read(self, field: Field, cells: Cells, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-        if field.type == "category":
-            codes = self._vocabularies[field.name].codes(cells)
-            values = np.where(codes == BLANK, np.nan, np.maximum(codes, Features.UNSEEN))
-            return values, np.flatnonzero(codes == UNKNOWN)
-        if field.type == "date":
-            return read_dates(cells, self.day_first if grid.options.day_first is None else grid.options.day_first)
-        cells = without_unit(cells.coded(), field.unit) if field.unit else cells
-        values, strays = read_numbers(cells, grid.options.decimal or self.decimal, field.percent)
-        if (infinite := np.isinf(values)).any():
-            return np.where(infinite, np.nan, values), np.union1d(strays, np.flatnonzero(infinite))
-        return values, strays
-
-    def _sparse_matrix(self, grid: Grid, reasons: np.ndarray) -> Matrix:
+    def _sparse_matrix(self, grid: Grid) -> tuple[Matrix, tuple[Faults, ...], np.ndarray]:
         from scipy.sparse import csr_array
 
         assert self.sparse
         if grid.sparse is None:
-            numbers = Schema(tuple(Field(name, "number") for name in self.feature_names), decimal=self.decimal)
-            return csr_array(np.nan_to_num(numbers._dense_matrix(grid, reasons)))
+            numbers = Schema(tuple(map(NumberField, self.feature_names)), decimal=self.decimal)
+            matrix, faults, empty = numbers._dense_matrix(grid)
+            return csr_array(np.nan_to_num(matrix)), faults, empty
         matrix, lacking = self.sparse.aligned(grid.sparse)
         if lacking:
             raise _lacks(grid, lacking, grid.sparse.all_names())
-        reasons[np.diff(matrix.indptr) == 0] = "the row is empty"
-        return matrix
+        return matrix, (), np.diff(matrix.indptr) == 0
 
     def _places(self, grid: Grid, wanted: Sequence[str]) -> dict[str, int]:
         places = _find(grid.names, wanted)
@@ -205,49 +212,37 @@ class Schema:
 
     def state(self) -> State:
         sparse = self.sparse and {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self.sparse).items()}
-        fields = [asdict(f) | {"vocabulary": list(f.vocabulary), "parts": list(f.parts)} for f in self.fields]
+        fields = [{"name": field.name, "type": field.type, **field.state()} for field in self.fields]
         plain = {name: getattr(self, name) for name in ("label", "decimal", "day_first", "unnamed")}
         return plain | {"fields": fields, "sparse": sparse, "classes": list(self.classes), "keep": list(self.keep)}
 
     @classmethod
     def restore(cls, state: State) -> "Schema":
         fields, sparse = [], None
-        for entry in _items(state, "fields", dict):
-            kind, parts = checked(entry, "type", str), _items(entry, "parts", str)
-            if (percent := entry.get("percent")) not in (1, 100):
+        for entry in checked_items(state, "fields", dict):
+            if (kind := checked(entry, "type", str)) not in TYPES:
                 raise Damaged("fields")
-            if "\\" in (unit := checked(entry, "unit", str)):
-                raise Damaged("fields")
-            field = Field(checked(entry, "name", str), kind, _items(entry, "vocabulary", str), parts, percent, unit)
-            if kind not in ("number", "category", "date") or not set(parts) <= set(DATE_PARTS):
-                raise Damaged("fields")
-            if (parts and kind != "date") or (field.vocabulary and kind != "category"):
-                raise Damaged("fields")
-            fields.append(field)
+            fields.append(TYPES[kind].restore_field(entry))
         if state.get("sparse") is not None:
             entry = checked(state, "sparse", dict)
             width, first = checked(entry, "width", int), checked(entry, "first_index", int)
-            names, ignored = _items(entry, "names", str), tuple(sorted(set(_items(entry, "ignored", int))))
+            names, ignored = (
+                checked_items(entry, "names", str),
+                tuple(sorted(set(checked_items(entry, "ignored", int)))),
+            )
             if not 0 < width <= limits.SPARSE_COLUMNS or first not in (0, 1) or len(names) not in (0, width):
                 raise Damaged("sparse")
             if not all(0 <= place < width for place in ignored):
                 raise Damaged("sparse")
             sparse = SparseFields(width, first, names, ignored)
         label, decimal, day_first = state.get("label"), state.get("decimal"), state.get("day_first")
-        keep = _items(state, "keep", str)
+        keep = checked_items(state, "keep", str)
         if bool(fields) == bool(sparse) or not isinstance(label, str | None) or not set(keep) <= set(CLEAN_UPS):
             raise Damaged("schema")
         if decimal not in (None, ".", ",") or not isinstance(day_first, bool | None):
             raise Damaged("schema")
-        classes, unnamed = _items(state, "classes", str), checked(state, "unnamed", int)
+        classes, unnamed = checked_items(state, "classes", str), checked(state, "unnamed", int)
         return cls(tuple(fields), label, classes, sparse, decimal, day_first, keep, unnamed)
-
-
-def _items(state: State, name: str, kind: type) -> tuple[Any, ...]:
-    items = checked(state, name, list)
-    if not all(isinstance(item, kind) for item in items):
-        raise Damaged(name)
-    return tuple(items)
 
 
 def _find(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
@@ -277,18 +272,7 @@ def _lacks(grid: Grid, lacking: Sequence[str], spare: Sequence[str]) -> SurecutE
     return SurecutError(text)
 
 
-def _faults(field: Field, texts: Any) -> list[str]:
-    name, typed = quoted(field.name), [quoted(text.strip()) for text in texts.to_pylist()]
-    if field.type == "category":
-        return [f"{name} is {text}, which training never saw" for text in typed]
-    unsure = parse_dates(texts, None)[1] if field.type == "date" else np.zeros(len(typed), bool)
-    causes = np.where(unsure, "could have the day or the month first", f"is not a usable {field.type}")
-    return [f"{name} is {text}, which {cause}" for text, cause in zip(typed, causes, strict=True)]
-
-
 def _made_dense(grid: Grid, wanted: Sequence[str]) -> Grid:
-    from surecut.io.cells import NumberCells
-
     assert grid.sparse
     places = _find(grid.sparse.all_names(), wanted)
     columns = grid.sparse.matrix[:, list(places.values())].toarray().T

@@ -17,7 +17,7 @@ from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import listed, quoted
 from surecut.runtime.state import State
-from surecut.table.content import TYPES, Content
+from surecut.table.content import ColumnContent
 from surecut.table.features import Features
 from surecut.table.matrix import build_features
 from surecut.table.remarks import describe
@@ -26,6 +26,7 @@ from surecut.table.roles.label import class_problem
 from surecut.table.roles.subjects import subject_codes
 from surecut.table.saved_reading import SavedReading, reading_state
 from surecut.table.schema import Schema
+from surecut.table.types import TYPES, ColumnType, Number
 
 __all__ = ["ROLES", "TYPES", "Column", "Table"]
 
@@ -33,7 +34,7 @@ __all__ = ["ROLES", "TYPES", "Column", "Table"]
 @dataclass(frozen=True, eq=False)
 class Table:
     grid: Grid
-    contents: Mapping[str, Content]  # by name; the columns of a sparse block have none
+    contents: Mapping[str, ColumnContent]  # by name; the columns of a sparse block have none
     path: Path | None = None
     options: ReadOptions = field(default_factory=ReadOptions)  # as asked for; `grid.options` is as found
     sheets: tuple[str, ...] = ()
@@ -68,18 +69,20 @@ class Table:
         taken = {"label", "group"} & set(self.chosen_roles.values())
         given = {name: role for name, role in self.declared_roles.items() if role not in taken} | {**self.chosen_roles}
         dense = {name: role for name, role in given.items() if name in self.contents}
-        columns, notes = assign_roles(
-            list(self.contents.values()), self.chosen_types, dense, bool(self.grid.sparse), job
-        )
+        columns, notes = assign_roles(list(self.contents.values()), self._types, dense, bool(self.grid.sparse), job)
         notes += describe(self.grid, columns, self.contents)
         notes.sort(key=lambda note: not note.is_warning)
         return {column.name: column for column in columns}, (*notes, *self.grid.notes)
+
+    @property
+    def _types(self) -> dict[str, type[ColumnType]]:
+        return {name: TYPES[kind] for name, kind in self.chosen_types.items()}
 
     def _saved_verdict(self, saved: SavedReading) -> tuple[dict[str, Column], tuple[Note, ...]]:
         columns = {}
         for name, content in self.contents.items():
             kind, role = saved.columns[name]
-            columns[name] = Column(name, kind, role, content.gaps(kind)[0])
+            columns[name] = Column(name, kind, role, content.read_as(TYPES[kind]).gaps.missing)
         if saved.notes is not None:
             return columns, saved.notes
         return columns, (*describe(self.grid, list(columns.values()), self.contents), *self.grid.notes)
@@ -119,7 +122,7 @@ class Table:
         return self._column(self._exact(name))
 
     def _column(self, name: str) -> Column:
-        return self._verdict[0].get(name) or Column(name, "number", self.chosen_roles.get(name, "feature"), 0)
+        return self._verdict[0].get(name) or Column(name, Number.name, self.chosen_roles.get(name, "feature"), 0)
 
     def _exact(self, name: str) -> str:
         if name in self.contents or name in self.names:
@@ -170,7 +173,7 @@ class Table:
                 roles = {other: had for other, had in roles.items() if had != role}
             roles[name] = role
         for name, kind in choices.get("types", {}).items():
-            types[self._editable(name, kind, TYPES, ("number",))] = kind
+            types[self._editable(name, kind, sorted(TYPES), (Number.name,))] = kind
         return replace(self, chosen_roles=roles, chosen_types=types, saved=None).settled(job)
 
     def _editable(self, name: str, value: str, allowed: Sequence[str], if_sparse: Sequence[str]) -> str:
@@ -202,7 +205,7 @@ class Table:
         if self.saved:
             return self._saved_labels, self.saved.schema.classes
         content = self.contents[self.label]
-        if problem := class_problem(content, self.chosen_types.get(self.label)):
+        if problem := class_problem(content, self._types.get(self.label)):
             raise SurecutError(f"{self.name}: {problem}.")
         return content.categories.codes, tuple(content.categories.names.to_pylist())
 
@@ -224,7 +227,7 @@ class Table:
         """A column as floats, NaN where it is blank: its numbers, its dates in days, or its categories' codes."""
         column = self.column(name)
         if column.name in self.contents:
-            return self.contents[column.name].values(column.type)
+            return self.contents[column.name].read_as(column.type_class).values()
         assert self.grid.sparse
         return self.grid.sparse.matrix[:, [self.names.index(column.name)]].toarray().ravel()
 

@@ -7,8 +7,9 @@ from scipy.sparse import random_array
 
 from surecut.io import names
 from surecut.runtime.errors import SurecutError
-from surecut.table.content import Content
+from surecut.table.content import ColumnContent
 from surecut.table.reading import read_pasted, read_table, table_from_frame
+from surecut.table.types import Category
 
 
 def visits():
@@ -37,7 +38,7 @@ def test_a_saved_reading_outlasts_a_change_of_heuristics(monkeypatch):
     reading = json.loads(json.dumps(first.reading()))
     first.features()
     monkeypatch.setattr(names, "_LABELS", (("flag",),))
-    monkeypatch.setattr(Content, "type", "category")
+    monkeypatch.setattr(ColumnContent, "type", Category)
     later = table_from_frame(visits())
     assert later.label == "flag" and later.column("dose").type == "category"
     again = later.as_read(reading)

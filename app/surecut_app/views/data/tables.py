@@ -16,22 +16,20 @@ if TYPE_CHECKING:
     from surecut.table.table import Table
 
 NAME, TYPE, ROLE, MISSING, BARS, VALUES = range(6)
-CHOICES = {
-    TYPE: {
-        "number": "Amounts and measurements",
-        "category": "A few values with no order, such as regions or codes",
-        "date": "Dates and times",
-        "text": "Free text, which is left out",
-    },
-    ROLE: {
-        "feature": "Predict from this column",
-        "label": "Predict this column",
-        "id": "It names the rows, and is not used to predict",
-        "group": "It marks subjects, whose rows stay together in every split",
-        "ignored": "Leave this column out",
-    },
+ROLES = {
+    "feature": "Predict from this column",
+    "label": "Predict this column",
+    "id": "It names the rows, and is not used to predict",
+    "group": "It marks subjects, whose rows stay together in every split",
+    "ignored": "Leave this column out",
 }
 _PAGE = 64  # rows fetched at a time
+
+
+def _choices(column: int) -> dict[str, str]:
+    from surecut.table.types import TYPES  # not before a table is open, as it loads Arrow
+
+    return ROLES if column == ROLE else {name: TYPES[name].summary for name in sorted(TYPES)}
 
 
 class ColumnsModel(CellModel):
@@ -56,9 +54,9 @@ class ColumnsModel(CellModel):
     def cell(self, row: int, column: int) -> StyledCell:
         about = self.table.columns[row]
         ink = {"feature": None, "label": QColor(colours().accent)}.get(about.role, QColor(colours().muted))
-        if column in CHOICES:
+        if column in (TYPE, ROLE):
             value = about.type if column == TYPE else about.role
-            return StyledCell(f"{value}  ▾", ink=ink, tip=CHOICES[column][value])
+            return StyledCell(f"{value}  ▾", ink=ink, tip=_choices(column)[value])
         if column == MISSING:
             return StyledCell(f"{about.missing:,}", about.missing, ink if about.missing else QColor(colours().muted))
         if column == VALUES:
@@ -106,12 +104,12 @@ class ColumnsView(CellView):
             super().keyPressEvent(event)
 
     def _offer(self, index: QModelIndex) -> None:
-        if index.column() not in CHOICES:
+        if index.column() not in (TYPE, ROLE):
             return
         about = self.columns.table.columns[index.row()]
         part, now = ("types", about.type) if index.column() == TYPE else ("roles", about.role)
         self.menu.clear()
-        for value, help_text in CHOICES[index.column()].items():
+        for value, help_text in _choices(index.column()).items():
             action = self.menu.addAction(value)
             action.setCheckable(True)
             action.setChecked(value == now)
@@ -134,7 +132,7 @@ class RowsModel(CellModel):
         titles = [f"{column.name}\n{column.type}" if with_types else column.name for column in columns]
         self.header = (grid.unit.capitalize(), *titles, *(["Features"] if grid.sparse else []))
         self.header_tips = ("Its place in the file", *(f"{column.type}, {column.role}" for column in columns))
-        self._numeric = [True, *(column.type == "number" for column in columns), False]
+        self._numeric = [True, *(column.type_class.aligns_right for column in columns), False]
         self.row_count, self._lines = table.row_count, grid.lines
         self._page = lru_cache(200)(partial(_page, table))
         self.endResetModel()

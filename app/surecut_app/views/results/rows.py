@@ -65,7 +65,7 @@ class _RowListModel(CellModel):
             table, names = listing.outcome.run.tested_table, data_columns(listing.outcome)
             self.header = (table.id_column or ANSWER_COLUMNS[0], *ANSWER_COLUMNS[1:], *names)
             numeric = [name == "Confidence" for name in ANSWER_COLUMNS] + [
-                table.column(n).type == "number" for n in names
+                table.column(n).type_class.aligns_right for n in names
             ]
             self._numbers = [0 if is_number else None for is_number in numeric]
         if not same_rows:

@@ -5,28 +5,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surecut.io.names import is_akin, is_positional, key, label_rank, says_id
+from surecut.io.names import is_positional, key, label_rank
 from surecut.io.notes import Note
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import listed, quoted
-from surecut.table.content import Content
+from surecut.table.content import ColumnContent
 from surecut.table.roles import leaks
 from surecut.table.roles.label import class_problem, guess_label, is_continuous
+from surecut.table.roles.names import is_akin, says_id
 from surecut.table.roles.subjects import is_group, is_id
+from surecut.table.types import TYPES, Category, ColumnType, Date
 
 ROLES = ("feature", "label", "id", "group", "ignored")
+
+TypeClass = type[ColumnType]
+Types = Mapping[str, TypeClass]  # by column
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    type: str
+    type: str  # the name of its class, to show and to save
     role: str
     missing: int
 
+    @property
+    def type_class(self) -> TypeClass:
+        return TYPES[self.type]
+
 
 def assign_roles(
-    contents: Sequence[Content], types: Mapping[str, str], given: Mapping[str, str], is_sparse: bool, job: Job
+    contents: Sequence[ColumnContent], types: Types, given: Mapping[str, str], is_sparse: bool, job: Job
 ) -> tuple[list[Column], list[Note]]:
     """In a sparse table these columns stand beside the features, and are none themselves."""
     kinds = {}
@@ -44,8 +53,13 @@ def assign_roles(
     labels = None
     if label and not class_problem(label, types.get(label.name)):
         labels = label.categories.codes
-    if label and label.name not in types and label.type != "date" and (labels is not None or not is_continuous(label)):
-        kinds[label.name] = "category"
+    if (
+        label
+        and label.name not in types
+        and label.type is not Date
+        and (labels is not None or not is_continuous(label))
+    ):
+        kinds[label.name] = Category
 
     open_columns = [content for content in contents if content.name not in roles]
     _find_subjects(open_columns, contents, types, labels, roles, job)
@@ -60,14 +74,16 @@ def assign_roles(
     for content in contents:
         job.check()
         kind = kinds[content.name]
-        columns.append(Column(content.name, kind, roles.get(content.name, "feature"), content.gaps(kind)[0]))
+        columns.append(
+            Column(content.name, kind.name, roles.get(content.name, "feature"), content.read_as(kind).gaps.missing)
+        )
     return columns, notes
 
 
 def _find_subjects(
-    candidates: Sequence[Content],
-    contents: Sequence[Content],
-    types: Mapping[str, str],
+    candidates: Sequence[ColumnContent],
+    contents: Sequence[ColumnContent],
+    types: Types,
     labels: np.ndarray | None,
     roles: dict[str, str],
     job: Job,
@@ -87,26 +103,16 @@ def _find_subjects(
         del roles[candidates[0].name]  # the only column there is must be meant as a feature
 
 
-def _leave_out_unusable(contents: Sequence[Content], kinds: Mapping[str, str], roles: dict[str, str]) -> list[Note]:
+def _leave_out_unusable(contents: Sequence[ColumnContent], kinds: Types, roles: dict[str, str]) -> list[Note]:
     causes: dict[str, list[str]] = {}
     has_names = not all(map(is_positional, kinds))
     for content in contents:
-        kind = kinds[content.name]
-        if kind == "date" and content.has_ambiguous_dates:
-            cause = (
-                "the dates could have the day or the month first. Say which in the import options, "
-                "or with --dates day-first or month-first"
-            )
-        elif content.gaps(kind)[0] == len(content.cells):
-            cause = "no values"
-        elif kind == "text":
-            cause = "free text"
-        elif has_names and is_positional(content.name) and content.present < len(content.cells) / 2:
+        cause = content.read_as(kinds[content.name]).why_unusable()
+        if not cause and has_names and is_positional(content.name) and content.present < len(content.cells) / 2:
             cause = "no name and few values, like remarks beside a table"
-        else:
-            continue
-        roles[content.name] = "ignored"
-        causes.setdefault(cause, []).append(content.name)
+        if cause:
+            roles[content.name] = "ignored"
+            causes.setdefault(cause, []).append(content.name)
     return [
         Note(f"Left out {listed([quoted(name) for name in names], 8)}: {cause}.", "left-out", names[0])
         for cause, names in causes.items()
@@ -114,7 +120,7 @@ def _leave_out_unusable(contents: Sequence[Content], kinds: Mapping[str, str], r
 
 
 def _find_leaks(
-    features: Sequence[Content], label: Content, kinds: Mapping[str, str], roles: dict[str, str], job: Job
+    features: Sequence[ColumnContent], label: ColumnContent, kinds: Types, roles: dict[str, str], job: Job
 ) -> list[Note]:
     rows = leaks.rows_to_check(label.categories.codes, len(features))
     labels, classes = label.categories.codes[rows], label.categories.names.to_pylist()

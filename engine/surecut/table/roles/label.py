@@ -5,30 +5,37 @@ from collections.abc import Sequence
 import numpy as np
 
 from surecut.io import limits
-from surecut.io.names import key, label_rank, says_id
-from surecut.table.content import Content
+from surecut.io.names import key, label_rank
+from surecut.table.content import ColumnContent
+from surecut.table.roles.names import says_id
+from surecut.table.types import Category, ColumnType, Date, Number
+
+_MOST_GRADES = 12  # a scale with fractions, such as 0.5 to 5 stars, has no more steps
+_FEW_CLASSES, _SOME_CLASSES, _MANY_CLASSES = 10, 20, 50  # the more whole numbers, the more it takes to be classes
+_ROWS_A_CLASS = 3  # at least, on average
+_CLASS_NUMBER_SPAN = 1.05  # class numbers leave few out, while prices and counts have a long, thin tail
 
 
-def is_continuous(content: Content) -> bool:
-    if content.type != "number":
+def is_continuous(content: ColumnContent) -> bool:
+    if content.type is not Number:
         return False
-    count, rows = len(content.some_numbers), content.present
+    numbers, rows = content.read_as(Number).some_numbers, content.present
+    count = len(numbers)
     if not content.is_whole:
-        return count > 12 or count > max(2, rows / 3)
-    # Class numbers have few gaps, and each has several rows. Prices and counts have a long, thin tail.
-    if count <= 20:
-        return count > max(10, rows / 2)
-    span = content.some_numbers[-1] - content.some_numbers[0] + 1
-    return count > rows / 3 or count > limits.CLASSES or (count > 50 and span > 1.05 * count)
+        return count > _MOST_GRADES or count > max(2, rows / _ROWS_A_CLASS)
+    if count <= _SOME_CLASSES:
+        return count > max(_FEW_CLASSES, rows / 2)
+    is_gappy = count > _MANY_CLASSES and numbers[-1] - numbers[0] + 1 > _CLASS_NUMBER_SPAN * count
+    return count > rows / _ROWS_A_CLASS or count > limits.CLASSES or is_gappy
 
 
-def is_suitable(content: Content) -> bool:
-    if content.type == "number":
-        return len(content.some_numbers) >= 2 and not is_continuous(content)
-    return content.type == "category" and 2 <= content.distinct <= limits.CLASSES
+def is_suitable(content: ColumnContent) -> bool:
+    if content.type is Number:
+        return not is_continuous(content) and len(content.read_as(Number).some_numbers) >= 2
+    return content.type is Category and 2 <= content.distinct <= limits.CLASSES
 
 
-def guess_label(contents: Sequence[Content]) -> Content | None:
+def guess_label(contents: Sequence[ColumnContent]) -> ColumnContent | None:
     """By a common name, and failing that the last suitable column."""
     has_x = any(key(content.name) == "x" for content in contents)
     named = []
@@ -46,7 +53,7 @@ def guess_label(contents: Sequence[Content]) -> Content | None:
     unlikely = []
     for content in suitable:
         # Remarks and flags that few rows have are seldom labels, nor are ages and counts in the middle of the table.
-        is_count = content.type == "number" and len(content.some_numbers) > 20 and content is not filled[-1]
+        is_count = content.type is Number and content.distinct > _SOME_CLASSES and content is not filled[-1]
         if content.present > len(content.cells) / 2 and not is_count:
             return content
         unlikely.append(content)
@@ -55,10 +62,10 @@ def guess_label(contents: Sequence[Content]) -> Content | None:
     return filled[-1] if filled else None
 
 
-def class_problem(content: Content, chosen_type: str | None) -> str | None:
+def class_problem(content: ColumnContent, chosen_type: type[ColumnType] | None) -> str | None:
     """Why the column cannot be predicted, if it cannot."""
     name = f"'{content.name}'"
-    if (chosen_type or content.declared_type) != "category" and (content.type == "date" or is_continuous(content)):
+    if (chosen_type or content.declared_type) is not Category and (content.type is Date or is_continuous(content)):
         return (
             f"the label {name} is continuous, so this is a regression problem, and Surecut predicts classes. "
             "Choose another label, sort its values into bands, or set its type to category"
@@ -71,6 +78,6 @@ def class_problem(content: Content, chosen_type: str | None) -> str | None:
         return f"the label {name} has only one class, '{classes[0]}', and it takes at least two{blanks}"
     if len(classes) > limits.CLASSES:
         return f"the label {name} has {len(classes):,} classes, and Surecut takes at most {limits.CLASSES:,}"
-    if len(classes) > 10 and len(classes) == np.count_nonzero(content.categories.codes >= 0):
+    if len(classes) > _FEW_CLASSES and len(classes) == np.count_nonzero(content.categories.codes >= 0):
         return f"the label {name} is different in every row, so there are no classes to learn. Choose another label"
     return None

@@ -7,7 +7,8 @@ import numpy as np
 from surecut.io.cells import TextCells
 from surecut.io.names import label_rank
 from surecut.runtime.phrases import quoted
-from surecut.table.content import Content
+from surecut.table.content import ColumnContent
+from surecut.table.types import ColumnType, Number
 
 _FEWEST_ROWS = 30  # with fewer, a perfect match may be luck
 
@@ -19,11 +20,13 @@ def rows_to_check(labels: np.ndarray, columns: int) -> np.ndarray:
     return np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False)
 
 
-def given_away_by_blanks(content: Content, rows: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> str | None:
+def given_away_by_blanks(
+    content: ColumnContent, rows: np.ndarray, labels: np.ndarray, classes: Sequence[str]
+) -> str | None:
     """Evidence that the column is filled in only once the outcome is known, as a lifeboat's number is."""
-    if len(rows) < _FEWEST_ROWS or not content.gaps(content.type)[0]:
+    if len(rows) < _FEWEST_ROWS or not content.typed.gaps.missing:
         return None
-    filled = ~np.isnan(content.sample(content.type, rows))
+    filled = ~np.isnan(content.typed.values(rows))
     everyone = np.bincount(labels, minlength=len(classes))
     among = np.bincount(labels[filled], minlength=len(classes))
     top, count = int(among.argmax()), int(filled.sum())
@@ -36,13 +39,15 @@ def given_away_by_blanks(content: Content, rows: np.ndarray, labels: np.ndarray,
     return f"{share:.0%} of the rows that have a value in it are {quoted(classes[top])}, against {base:.0%} of all rows"
 
 
-def given_away_by_values(content: Content, kind: str, rows: np.ndarray, labels: np.ndarray) -> str | None:
+def given_away_by_values(
+    content: ColumnContent, kind: type[ColumnType], rows: np.ndarray, labels: np.ndarray
+) -> str | None:
     """Evidence that the column alone predicts nearly every row: rows next to each other in its order agree."""
     shares = np.bincount(labels) / max(len(labels), 1)
     by_chance = 1 - (shares**2).sum()
     if len(rows) < _FEWEST_ROWS or by_chance * len(rows) < 12:
         return None
-    ordered = labels[np.argsort(content.sample(kind, rows), kind="stable")]
+    ordered = labels[np.argsort(content.read_as(kind).values(rows), kind="stable")]
     changes = np.count_nonzero(np.diff(ordered)) - (np.count_nonzero(shares) - 1)
     allowed = 0.2 if label_rank(content.name) == 0 else 0.02
     if changes > allowed * by_chance * len(rows):
@@ -50,25 +55,25 @@ def given_away_by_values(content: Content, kind: str, rows: np.ndarray, labels: 
     return "on its own it tells the classes apart in " + ("nearly every row" if changes else "every row")
 
 
-def class_marked(content: Content, rows: np.ndarray, labels: np.ndarray) -> int | None:
+def class_marked(content: ColumnContent, rows: np.ndarray, labels: np.ndarray) -> int | None:
     """The class that a column of two values marks exactly, as one column of a one-hot code does."""
-    if len(rows) < _FEWEST_ROWS or content.type != "number" or len(content.some_numbers) != 2:
+    if len(rows) < _FEWEST_ROWS or content.type is not Number or len(content.read_as(Number).some_numbers) != 2:
         return None
-    marked = content.sample("number", rows) == content.some_numbers[1]
+    marked = content.typed.values(rows) == content.read_as(Number).some_numbers[1]
     if np.count_nonzero(marked) < 5:
         return None
     code = int(labels[marked.argmax()])
     return code if np.array_equal(marked, labels == code) else None
 
 
-def count_duplicates(features: Sequence[Content], labels: np.ndarray) -> tuple[int, int]:
+def count_duplicates(features: Sequence[ColumnContent], labels: np.ndarray) -> tuple[int, int]:
     """How many rows have the features of an earlier row, and how many sets of such rows disagree on the label."""
     hashes = np.zeros(len(labels), np.uint64)
     for place, content in enumerate(features):
         cells = content.cells
-        hashes += (cells.codes.astype(np.int64) if isinstance(cells, TextCells) else content.values("number")).view(
-            np.uint64
-        )
+        hashes += (
+            cells.codes.astype(np.int64) if isinstance(cells, TextCells) else content.read_as(Number).values()
+        ).view(np.uint64)
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         if place % 4 == 0 or not isinstance(cells, TextCells):
             hashes ^= hashes >> np.uint64(29)

@@ -11,6 +11,7 @@ from surecut.io.numbers import INVISIBLE, MARKERS, plain_numbers
 
 BLANK, UNKNOWN = -1, -2
 _MARKERS = texts_of(MARKERS)
+_CASED_LETTERS = 5  # fewer letters in both cases are slips, such as y beside Y
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,10 @@ def read_categories(cells: Cells, keep: Collection[str] = ()) -> Categories:
     spellings = texts.take(present)
     # Where many letters come in both cases, as in an alphabet, the case is meant.
     letters = set(spellings.filter(pc.equal(pc.utf8_length(spellings), 1)).to_pylist())
-    exact = "spellings" in keep or sum(letter.islower() and letter.upper() in letters for letter in letters) > 5
+    exact = (
+        "spellings" in keep
+        or sum(letter.islower() and letter.upper() in letters for letter in letters) > _CASED_LETTERS
+    )
     value = TextCells.of(spellings if exact else _keys(spellings)).codes
 
     # Each value is named by its commonest spelling.
@@ -91,20 +95,19 @@ def read_categories(cells: Cells, keep: Collection[str] = ()) -> Categories:
 class Vocabulary:
     """Finds cells among the names that training saw."""
 
-    def __init__(self, names: Sequence[str], keep: Collection[str] = ()) -> None:
+    def __init__(self, names: Sequence[str]) -> None:
         self._names = texts_of(names)
-        self._keys = None if "spellings" in keep else _keys(self._names)
-        self._has_markers = "markers" not in keep
+        self._keys = _keys(self._names)
 
-    def codes(self, cells: Cells) -> np.ndarray:
+    def codes(self, cells: Cells, keep: Collection[str] = ()) -> np.ndarray:
         """Each row's place among the names, BLANK or UNKNOWN."""
         coded = cells.coded()
         texts = pc.utf8_trim_whitespace(coded.texts)
         places = pc.index_in(texts, self._names)
-        if places.null_count and self._keys is not None:
+        if places.null_count and "spellings" not in keep:
             keys = _keys(texts)
             unpadded = pc.index_in(_unpadded(keys), _unpadded(self._keys))
             places = pc.coalesce(places, pc.index_in(keys, self._keys), unpadded)
         codes = flags(places.fill_null(UNKNOWN)).astype(np.int32)
-        codes[(codes == UNKNOWN) & (_is_marker(texts) if self._has_markers else flags(pc.equal(texts, "")))] = BLANK
+        codes[(codes == UNKNOWN) & (flags(pc.equal(texts, "")) if "markers" in keep else _is_marker(texts))] = BLANK
         return codes.take(coded.codes)
