@@ -146,11 +146,7 @@ def _percent_texts(shares: np.ndarray) -> Texts:
 
 def _date_texts(days: np.ndarray) -> Texts:
     milliseconds = pa.array(np.round(days * 86_400_000), from_pandas=True).cast(pa.int64())
-    return timestamp_texts(milliseconds.cast(pa.timestamp("ms")))
-
-
-def timestamp_texts(timestamps: Any) -> Texts:
-    return pc.replace_substring_regex(timestamps.cast(pa.string()).fill_null(""), r"( 00:00:00)?(\.0+)?$", "")
+    return stored_texts(milliseconds.cast(pa.timestamp("ms")))
 
 
 def _duration_texts(hours: np.ndarray) -> Texts:
@@ -207,9 +203,12 @@ def _split_ticks(array: Any, seconds: int) -> tuple[np.ndarray, np.ndarray]:
 
 def stored_texts(array: Any) -> Texts:
     try:
-        return array.cast(pa.string()).fill_null("")
+        texts = array.cast(pa.string()).fill_null("")
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, records and raw bytes
         return texts_of(["" if value is None else str(value) for value in array.to_pylist()])
+    if pa.types.is_timestamp(array.type):
+        return pc.replace_substring_regex(texts, r"( 00:00:00)?(\.0+)?$", "")
+    return texts
 
 
 def cells_of(array: Any) -> Cells:

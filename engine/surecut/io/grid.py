@@ -1,13 +1,13 @@
 """Rows and columns of cells: what every format is read into, whole or a chunk at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from surecut.io.cells import Cells
+from surecut.io.cells import Cells, TextCells, stored_texts, texts_of
 from surecut.io.notes import Note
 from surecut.io.options import ReadOptions
 
@@ -43,7 +43,7 @@ class Grid:
     fraction: float | None = None  # how much of the file has been read once this chunk has
     asides: dict[int, str] = field(default_factory=dict)  # rows that hold no data, each with what it is instead
     notes: tuple[Note, ...] = ()
-    arrow: Any = None  # a chunk of Parquet as it was stored, with its own types
+    arrow: Any = None  # a chunk of Parquet as it was stored, with its own types and names
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -63,13 +63,26 @@ class Grid:
                 rows = rows[column.blank(rows)]
         return rows
 
+    @property
+    def written_names(self) -> list[str]:
+        return [*self.names, "features"] if self.sparse else list(self.names)
+
+    def written_cells(self) -> list[Cells]:
+        """The columns as they are written out. Sparse ones come as one column of pairs."""
+        if not self.sparse:
+            return list(self.cells)
+        return [*self.cells, TextCells.of(texts_of(self.sparse.text(np.arange(len(self)))))]
+
     def typed(self) -> Any:
-        """The cells as typed: an Arrow table of strings. Sparse columns come as one column of pairs."""
-        columns, names = [column.text() for column in self.cells], list(self.names)
-        if self.sparse:
-            columns.append(pa.array(self.sparse.text(np.arange(len(self))), pa.string()))
-            names.append("features")
-        return pa.Table.from_arrays(columns, names)
+        """The cells as typed: an Arrow table of strings."""
+        columns = [cells.text() for cells in self.written_cells()]
+        for place, stored in enumerate([] if self.arrow is None else self.arrow.columns):
+            if pa.types.is_decimal(stored.type) or pa.types.is_timestamp(stored.type):  # more than a float holds
+                columns[place] = stored_texts(stored)
+        return pa.Table.from_arrays(columns, self.written_names)
+
+
+WriteRows = Callable[[Grid, Sequence[Any]], None]  # a chunk, and Arrow arrays to write after its columns
 
 
 @dataclass

@@ -5,11 +5,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from surecut.io.grid import Grid
 from surecut.io.options import ReadOptions
-from surecut.io.writers.outputs import check_output_name, keeps_types, open_output
+from surecut.io.writers.outputs import check_output_name, open_output
 from surecut.model.model import Model
 from surecut.model.summary import Summary
 from surecut.model.verdicts import names_beside
@@ -52,16 +51,14 @@ def score_file(
             reading = threads.submit(next, chunks, None)
             verdicts = model.judge(chunk, job, neighbours)
             totals.add(verdicts)
-            typed = chunk.arrow if keeps_types(output) and chunk.arrow is not None else chunk.typed()
             added = verdicts.columns(model.classes, model.policy)
-            names = names_beside(typed.schema.names, list(added))
-            rows = pa.table([*typed.columns, *added.values()], [*names, *added])
             if write is None:
-                write = files.enter_context(open_output(output, rows.schema, job))
-                renamed = [(old, new) for old, new in zip(typed.schema.names, names, strict=True) if old != new]
+                names = names_beside(chunk.written_names, list(added))
+                write = files.enter_context(open_output(output, [*names, *added], job))
+                renamed = [(old, new) for old, new in zip(chunk.written_names, names, strict=True) if old != new]
                 notes += [f"The input's column {quoted(old)} is written as {quoted(new)}." for old, new in renamed]
             writing.result()
-            writing = threads.submit(write, rows)
+            writing = threads.submit(write, chunk, list(added.values()))
             notes += chunk.notes if chunk is not source else ()
             job.report(f"Scored {totals.rows:,} rows", chunk.fraction)
         writing.result()

@@ -1,4 +1,5 @@
 import csv
+import gzip
 
 import numpy as np
 import pandas as pd
@@ -6,9 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surecut.io.writers.delimited import clipboard_text, csv_writer, write_csv
+from surecut.io.writers import delimited
+from surecut.io.writers.delimited import clipboard_text, csv_writer
 from surecut.runtime.errors import Cancelled
-from surecut.runtime.jobs import Job
+
+
+def write_csv(path, header, columns):
+    with csv_writer(path, header) as writer:
+        writer.write(columns)
 
 
 def read_back(path):
@@ -61,11 +67,21 @@ def test_numbers_blanks_and_mixed_columns(tmp_path):
     assert (tmp_path / "out.csv").read_text("utf-8") == "\ufeffa,b,c,d\n0.30000000000000004,é,x,'=a\n,,2,b\n"
 
 
+@pytest.mark.parametrize(("name", "unpack"), [("out.csv", bytes), ("out.csv.gz", gzip.decompress)])
+@pytest.mark.parametrize(("last", "mark"), [("u", ""), ("ü", "\ufeff")])
+def test_the_byte_order_mark_goes_by_the_last_row_too(tmp_path, monkeypatch, name, unpack, last, mark):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 64)
+    cells = [*map(str, range(500)), last, last]
+    with csv_writer(tmp_path / name, ["x"]) as writer:
+        for batch in (cells[:300], cells[300:-2], [last], [last]):
+            writer.write([batch])
+    assert unpack((tmp_path / name).read_bytes()).decode() == mark + "\n".join(["x", *cells, ""])
+
+
 def test_cancel_leaves_nothing(tmp_path):
-    job = Job()
-    job.cancel()
-    with pytest.raises(Cancelled):
-        write_csv(tmp_path / "out.csv", ["a"], [[1]], job)
+    with pytest.raises(Cancelled), csv_writer(tmp_path / "out.csv", ["a"]) as writer:
+        writer.write([[1]])
+        raise Cancelled
     assert not list(tmp_path.iterdir())
 
 

@@ -18,7 +18,10 @@ _CHUNK_CELLS = 1_000_000
 
 
 def open_parquet(stream: Stream, options: ReadOptions) -> Source:
-    file = pyarrow.parquet.ParquetFile(stream.seekable(), pre_buffer=False, buffer_size=2**16)
+    # In nanoseconds, Spark's and Hive's timestamps would end in 2262, and 9999-12-31 is their usual open end.
+    file = pyarrow.parquet.ParquetFile(
+        stream.seekable(), pre_buffer=False, buffer_size=2**16, coerce_int96_timestamp_unit="us"
+    )
     names = unique_names(file.schema_arrow.names)
     limits.check_count(stream.name, len(names), limits.COLUMNS, "columns")
     types = {}
@@ -37,5 +40,5 @@ def _chunks(name: str, file: Any, names: tuple[str, ...], options: ReadOptions) 
     for batch in batches if total else [file.schema_arrow.empty_table()]:
         lines = np.arange(done + 1, done + len(batch) + 1)
         done += len(batch)
-        cells, stored = tuple(map(cells_of, batch.columns)), batch.rename_columns(names)
+        cells, stored = tuple(map(cells_of, batch.columns)), batch.replace_schema_metadata(file.schema_arrow.metadata)
         yield Grid(name, names, cells, lines, options, fraction=done / max(total, 1), arrow=stored)
