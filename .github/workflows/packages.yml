@@ -23,12 +23,8 @@ jobs:
         with:
           python-version: "3.11"
 
-      - name: Install Qt's libraries
+      - uses: ./.github/actions/qt-libraries
         if: runner.os == 'Linux'
-        run: |
-          packages=$(python -c "import runpy; needs = runpy.run_path('app/surecut_app/system_libraries.py'); print(*(needs['ALWAYS'] | needs['ON_X11']).values())")
-          sudo apt-get update
-          echo "$packages" | xargs sudo apt-get install -y
       - name: Install Inno Setup
         if: runner.os == 'Windows'
         shell: pwsh
