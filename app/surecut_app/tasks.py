@@ -3,7 +3,7 @@
 import gc
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -14,6 +14,7 @@ from surecut.runtime.jobs import Job
 REFRESH_MS = 100  # progress and snapshots reach the window no faster than this; only the newest is shown
 LONGEST_PAUSE_SECONDS = 0.5  # settled curves move little, and drawing them takes the cores from the work
 QUIET_SECONDS = 1.0
+WAITING_SECONDS = 0.05  # between checks for Cancel
 
 Callback = Callable[[Any], object]
 
@@ -50,16 +51,16 @@ class Task:
         self._abandoned = True
         self.job.cancel()
 
-    def wait(self) -> None:
-        """For a worker whose work must come after this task's."""
-        self._returned.wait()
-
     def _note_progress(self, status: str, fraction: float | None) -> None:
         self.status = status
         self.fraction = max(fraction or 0, self.fraction or 0) if self._each else fraction  # a stream only advances
 
-    def _perform(self, work: Callable[[Job], Any]) -> None:
+    def _perform(self, work: Callable[[Job], Any], after: Sequence["Task"]) -> None:
         try:
+            for earlier in after:
+                while not earlier._returned.wait(WAITING_SECONDS):
+                    self.job.report("Waiting for earlier work to end")
+                self.status = self.title
             if self._each:
                 for self._value in work(self.job):  # noqa: B020
                     pass
@@ -109,15 +110,16 @@ class Tasks(QObject):
         failed: Callback | None = None,
         each: Callback | None = None,
         title: str = "",
+        after: Sequence[Task] = (),
     ) -> Task:
-        """With `each`, the work returns an iterator and `done` gets its last item.
+        """With `each`, the work returns an iterator and `done` gets its last item. It waits for those in `after`.
 
         Without `failed`, an error is raised on the GUI thread, where the window's handler shows it.
         """
         task = Task(title, done, failed, each)
 
         def perform() -> None:
-            task._perform(work)
+            task._perform(work, after)
             self._returned.emit()
 
         thread = self._threads[task] = threading.Thread(target=perform, name="surecut-task")
@@ -134,6 +136,10 @@ class Tasks(QObject):
 
     def shown(self) -> list[Task]:
         return [task for task in self._threads if task.title and task.active]
+
+    def stopping(self) -> list[Task]:
+        """Cancelled or abandoned, but still computing."""
+        return [task for task in self._threads if task.title and task.job.cancelled]
 
     def cancel_shown(self) -> None:
         for task in self.shown():

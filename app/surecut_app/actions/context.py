@@ -1,7 +1,8 @@
 """What every action works with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Callback, Task, Tasks
 from surecut_app.views.dialogs import Dialogs
 
+NOT_SAVED = "Nothing was saved."
+
 
 @dataclass
 class ActionContext:
@@ -24,14 +27,18 @@ class ActionContext:
     say: Callable[..., object]  # a message for the status bar, and perhaps a file to offer
     _writing: list[tuple[Path, Task]] = field(default_factory=list)
 
-    def attempt(self, title: str, work: Callable[[Job], Any], done: Callback, failure: str) -> Task:
+    def attempt(
+        self, title: str, work: Callable[[Job], Any], done: Callback, failure: str, after: Sequence[Task] = ()
+    ) -> Task:
         """Work with progress and Cancel. Bad input gets a message under the heading `failure`."""
-        return self.tasks.start(work, done=done, failed=lambda error: self.refuse(failure, error), title=title)
+        return self.tasks.start(work, done=done, failed=partial(self.refuse, failure), title=title, after=after)
 
     def refuse(self, failure: str, error: BaseException) -> None:
         self.dialogs.refuse(failure, cause_or_raise(error))
 
-    def write(self, path: Path, work: Callable[[Job], Any], done: Callback | None = None) -> None:
+    def write(
+        self, path: Path, work: Callable[[Job], Any], done: Callback | None = None, failed: Callback | None = None
+    ) -> None:
         """No output may replace a data file of the project, and of two writes to one file the later wins."""
         inputs = self.workspace.data_files()
         self._writing = [(target, task) for target, task in self._writing if not task.finished]
@@ -39,8 +46,6 @@ class ActionContext:
 
         def guarded(job: Job) -> Any:
             refuse_to_overwrite(path, *inputs)
-            for task in earlier:
-                task.wait()
             return work(job)
 
         def written(value: Any) -> None:
@@ -49,7 +54,9 @@ class ActionContext:
                 done(value)
 
         self.say("")
-        self._writing.append((path, self.attempt(f"Writing {path.name}", guarded, written, "Nothing was saved.")))
+        failed = failed or partial(self.refuse, NOT_SAVED)
+        task = self.tasks.start(guarded, done=written, failed=failed, title=f"Writing {path.name}", after=earlier)
+        self._writing.append((path, task))
 
     def may_stop_writing(self) -> bool:
         path = next((path for path, task in self._writing if task.active), None)

@@ -119,7 +119,10 @@ class Running:
         def show(finding: Finding) -> None:
             dialogs.run(FindingDialog(finding, COMPARED, dialogs.parent))
 
-        self._comparison = self._context.attempt("Comparing the searches", work, show, "Nothing was compared.")
+        stopping = self._context.tasks.stopping()
+        self._comparison = self._context.attempt(
+            "Comparing the searches", work, show, "Nothing was compared.", stopping
+        )
 
     def _order(self, make_specs: Callable[[Table], list[RunSpec]]) -> None:
         table = self._workspace.table
@@ -131,7 +134,7 @@ class Running:
             self._context.refuse("Check the settings.", error)
             return
         test_table = self._workspace.test_table if specs[0].protocol == "file" else None
-        places = [f"{place} of {len(specs)}" * (len(specs) > 1) for place in range(1, len(specs) + 1)]
+        places = [f"{place} of {len(specs)}" for place in range(1, len(specs) + 1)] if len(specs) > 1 else [""]
         self._queue = [_QueuedRun(spec, table, test_table, place) for spec, place in zip(specs, places, strict=True)]
         self._compared, self._skipped = [], []
         if len(specs) > 1:
@@ -146,8 +149,14 @@ class Running:
             order, self._warnings = self._queue.pop(0), _Warnings()
             self._live = live = self._workspace.begin_run(order.spec, order.place)
             work = partial(_steps, order, live.number, self._workspace.confidence_of(live), self._warnings)
-            failed, title = partial(self._failed, order), f"Running {order.spec.entry.title}"
-            self._task = self._context.tasks.start(work, each=self._advance, done=self._end, failed=failed, title=title)
+            failed, title, tasks = (
+                partial(self._failed, order),
+                f"Running {order.spec.entry.title}",
+                self._context.tasks,
+            )
+            self._task = tasks.start(
+                work, each=self._advance, done=self._end, failed=failed, title=title, after=tasks.stopping()
+            )
         self._context.tasks.changed.emit()
 
     def _advance(self, step: Snapshot | Run) -> None:

@@ -1,11 +1,14 @@
 """Running and cancelling."""
 
 import logging
+import threading
 
 import numpy as np
 import psutil
+import pytest
 
 from surecut.classifiers.catalog import ALGORITHMS
+from surecut.runtime.errors import Cancelled
 from surecut_app.state import setup
 from tests.app.driving import (
     cells,
@@ -97,3 +100,34 @@ def test_compare_methods_shows_its_table(user):
     user.dialogs.on_dialog = lambda dialog: shown.extend(cells(dialog.table))
     user.choose("compare")
     assert all(method in str(shown).lower() for method in ("scan", "kns1", "kns2", "kns3"))
+
+
+@pytest.mark.parametrize("ended_by", ["cancel", "open"])
+@pytest.mark.parametrize("next_work", ["run", "compare"])
+def test_nothing_computes_beside_a_run_that_is_slow_to_stop(user, tmp_path, monkeypatch, ended_by, next_work):
+    events, release = [], threading.Event()
+
+    def stuck(*_):
+        events.append("first began")
+        release.wait()
+        events.append("first ended")
+        raise Cancelled
+
+    def second(*_):
+        events.append("second began")
+        raise Cancelled
+
+    monkeypatch.setattr("surecut.evaluation.run.run", stuck)
+    user.run("knn", wait=False)
+    try:
+        user.wait(lambda: events)
+        user.choose(ended_by, write_table(tmp_path / "other.csv", 90), wait=False)
+        user.wait(user.bench.sidebar.run.isEnabled)
+        monkeypatch.setattr("surecut.evaluation.run.run", second)
+        monkeypatch.setattr("surecut.evaluation.compare_methods.compare_methods", second)
+        user.choose(next_work, wait=False)
+        user.wait(lambda: "Waiting" in user.window.status.text.text() or len(events) > 1)
+    finally:
+        release.set()
+    user.wait()
+    assert events == ["first began", "first ended", "second began"]
