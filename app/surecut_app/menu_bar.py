@@ -37,6 +37,10 @@ def has_run(app: "Controller") -> bool:
     return app.workspace.current is not None
 
 
+def has_plots(app: "Controller") -> bool:
+    return app.workspace.shown is not None
+
+
 def has_model(app: "Controller") -> bool:
     return bool(app.workspace.current and app.workspace.current.result.final)
 
@@ -48,7 +52,7 @@ def can_score_unlabelled(app: "Controller") -> bool:
 
 def can_run(app: "Controller") -> bool:
     table_is_changing = app.opening.busy or app.bench.tabs.data.editing
-    return has_table(app) and not table_is_changing and not app.running.busy
+    return not app.workspace.obstacle and not table_is_changing and not app.running.busy
 
 
 def is_working(app: "Controller") -> bool:
@@ -141,6 +145,8 @@ RUN = Menu("run", "&Run", [
 VIEW = Menu("view", "&View", [
     AppAction("next_tab", "&Next tab", "Go to the next tab under the plots.",
               lambda app: app.bench.tabs.show_next(), has_run, ["F6"]),
+    AppAction("toggle_plots", "Hide or show the &plots", "Give the tables the full height, or bring the plots back.",
+              lambda app: app.bench.toggle_plots(), has_plots, ["F7"]),
     AppAction("reset_zoom", "Reset &zoom", "Show the whole of the curves.",
               lambda app: app.bench.curves.reset_zoom(), has_run, ["Ctrl+0"]),
     SEPARATOR,

@@ -68,8 +68,8 @@ DARK = Colours(
 
 _STYLE = """
 QFrame#card {{ background: {base}; border: 1px solid {border}; border-radius: 8px; }}
-QFrame#promise {{ background: {tint}; border-radius: 8px; }}
-QFrame#promise[promised="false"], QFrame#notice {{ background: {warning_tint}; border-radius: 8px; }}
+QFrame#banner {{ background: {tint}; border-radius: 8px; }}
+QFrame#banner[warning="true"], QFrame#notice {{ background: {warning_tint}; border-radius: 8px; }}
 QFrame#dropZone {{ background: {base}; border: 2px dashed {border}; border-radius: 14px; }}
 QFrame#dropZone[hovering="true"] {{ background: {tint}; border-color: {accent}; }}
 QLabel[role="muted"] {{ color: {muted}; }}

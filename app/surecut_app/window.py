@@ -99,8 +99,7 @@ class Window(QMainWindow):
         self.menus.enable_for(self.controller)
 
     def _show_project(self, controller: "Controller") -> None:
-        workspace, bench = controller.workspace, controller.bench
-        name = workspace.path.name if workspace.path else workspace.table.name if workspace.table else ""
+        workspace, bench, name = controller.workspace, controller.bench, controller.workspace.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Surecut" if name else "Surecut")
         self.setWindowModified(workspace.unsaved)
         self._enable_actions()

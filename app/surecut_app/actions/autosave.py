@@ -35,7 +35,7 @@ class Autosave(QObject):
             question, detail = f"Recover your work on {work.name}?", "Surecut was stopped before it was saved."
             answer = self._context.dialogs.ask(question, detail, ["Recover", "Discard"], "Later")
             if answer == "Recover":
-                self._opening.open_project(work.name, work.load, work.project_path, partial(self._adopt, work))
+                self._opening.open_project(work.name, work.load, work.saved, partial(self._adopt, work))
                 return
             if answer:
                 work.discard()
@@ -57,7 +57,7 @@ class Autosave(QObject):
         if self._task and not self._task.finished:
             self._timer.start()
         elif workspace.unsaved:
-            keep = partial(self._copy.keep, workspace.project(), workspace.path)
+            keep = partial(self._copy.keep, workspace.project(), workspace.file)
             self._task = self._context.tasks.start(keep, done=kept, failed=self._failed)
         else:
             self._forget()

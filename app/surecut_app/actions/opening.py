@@ -11,6 +11,7 @@ from surecut.classifiers.svm.libsvm import is_libsvm_model
 from surecut.io.options import ReadOptions
 from surecut.model.saving import load_model
 from surecut.project.project import DataProblem, Project, load_project
+from surecut.project.project_file import ProjectFile
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
@@ -58,7 +59,7 @@ class Opening:
     def open(self, path: Path) -> None:
         kind = kind_of(path) or {PROJECT_SUFFIX: "project", MODEL_SUFFIX: "model"}.get(path.suffix.lower())
         if kind == "project":
-            self.open_project(path.name, partial(load_project, path), path)
+            self.open_project(path.name, partial(load_project, path), ProjectFile.as_it_is(path))
         elif kind == "model" or is_libsvm_model(path):
             self._open_model(path)
         else:
@@ -98,7 +99,11 @@ class Opening:
         self._load(table.name, work, self._workspace.edit_table)
 
     def open_project(
-        self, name: str, load: Callable[..., Project], path: Path | None, recovered: Callable[[], object] | None = None
+        self,
+        name: str,
+        load: Callable[..., Project],
+        file: ProjectFile | None,
+        recovered: Callable[[], object] | None = None,
     ) -> None:
         """`load` takes the job and the options of `load_project`. Recovered work is still to be saved."""
 
@@ -118,11 +123,13 @@ class Opening:
                 attempt(located | {error.path: found}, accept_changed)
 
         def show(project: Project) -> None:
-            self._projects.before_discarding(lambda: self._replace(partial(restore, project), path))
+            self._projects.before_discarding(
+                lambda: self._replace(partial(restore, project), file.path if file else None)
+            )
 
         def restore(project: Project) -> None:
             # Saving over the old project would lose its runs for good.
-            self._workspace.restore(project, None if project.lost_runs else path, not (recovered or project.lost_runs))
+            self._workspace.restore(project, None if project.lost_runs else file, not (recovered or project.lost_runs))
             self._context.say(" ".join(project.notes))
             if recovered:
                 recovered()

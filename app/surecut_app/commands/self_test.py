@@ -106,6 +106,7 @@ def _five_actions(user: "User", file: Path, algorithm: str, stem: Path) -> str:
     expect(table, "it did not open as a table")
     if table and table.grid.sparse and not ALGORITHMS[algorithm].takes_sparse:
         return "skipped, as the algorithm takes no sparse table"
+    expect(not user.workspace.obstacle, user.bench.headline.text())
     user.set_target(90)
     user.run(algorithm)
     expect(user.workspace.outcome, "the run gave no result")

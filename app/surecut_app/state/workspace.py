@@ -11,9 +11,11 @@ from surecut.evaluation.curves import Curve
 from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.project.project import Project, SavedRun
+from surecut.project.project_file import ProjectFile
 from surecut.promise.goal import Goal
 from surecut.table.table import Table
 from surecut_app.state.events import Event
+from surecut_app.state.readiness import obstacle_to_running
 from surecut_app.state.runs import LiveRun, Outcome, Run, same_data
 from surecut_app.state.setup import Setup
 
@@ -36,12 +38,14 @@ class Workspace:
         self.edited = Event()  # anything that a project holds, or whether it is saved
         self.setup, self.goal = Setup(), FIRST_GOAL
         self.opening = 0  # counts the tables and projects that have been open
+        self.data_changed.connect(self._check_table)  # before any view hears of it
         self._clear()
 
     def _clear(self) -> None:
         self.table: Table | None = None
         self.test_table: Table | None = None
-        self.path: Path | None = None
+        self.file: ProjectFile | None = None
+        self.obstacle = obstacle_to_running(None)
         self.runs: list[Run] = []
         self.live: LiveRun | None = None
         self.current: Run | None = None  # None while the live run is watched
@@ -78,9 +82,16 @@ class Workspace:
         self.data_changed.emit()
         self.touch()
 
+    def _check_table(self) -> None:
+        self.obstacle = obstacle_to_running(self.table)
+
+    @property
+    def name(self) -> str:
+        return self.file.path.name if self.file else self.table.name if self.table else ""
+
     @property
     def stem(self) -> str:
-        return stem_of(self.path.name if self.path else self.table.name if self.table else "")
+        return stem_of(self.name)
 
     def data_files(self) -> set[Path]:
         tables = [self.table, self.test_table, *(table for run in self.runs for table in (run.table, run.test_table))]
@@ -216,10 +227,10 @@ class Workspace:
         """A file that was only opened is no work to lose."""
         if self.table is None or self.revision == self._saved_revision:
             return False
-        return bool(self.runs or self.path or any(self.table.choices().values()))
+        return bool(self.runs or self.file or any(self.table.choices().values()))
 
-    def mark_saved(self, path: Path, revision: int) -> None:
-        self.path, self._saved_revision = path, revision
+    def mark_saved(self, file: ProjectFile, revision: int) -> None:
+        self.file, self._saved_revision = file, revision
         self.edited.emit()
 
     def project(self) -> Project:
@@ -237,9 +248,9 @@ class Workspace:
         runs = tuple(SavedRun(run.result, run.table, run.test_table) for run in self.runs)
         return Project(self.table, runs, view, self.test_table)
 
-    def restore(self, project: Project, path: Path | None, saved: bool) -> None:
+    def restore(self, project: Project, file: ProjectFile | None, saved: bool) -> None:
         self._clear()
-        self.path = path
+        self.file = file
         self.table, self.test_table, self.setup = project.table, project.test_table, Setup()
         self.runs = [Run(n, each.result, each.table, each.test_table) for n, each in enumerate(project.runs, 1)]
         self.current = self.runs[-1] if self.runs else None
@@ -247,8 +258,8 @@ class Workspace:
             self._restore_view(project.view)
         self.data_changed.emit()
         self.refresh()
-        if path and saved:
-            self.mark_saved(path, self.revision)
+        if file and saved:
+            self.mark_saved(file, self.revision)
 
     def _restore_view(self, view: dict[str, Any]) -> None:
         self.setup = Setup.restored(view["setup"])

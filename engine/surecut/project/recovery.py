@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from surecut.project.project import Project, load_project, save_project
+from surecut.project.project_file import ProjectFile
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked
@@ -34,7 +35,7 @@ class Recovery:
         self._lock = threading.Lock()
         self._writing: Job | None = None
 
-    def keep(self, project: Project, project_path: Path | None, job: Job) -> None:
+    def keep(self, project: Project, saved: ProjectFile | None, job: Job) -> None:
         content: list[object] = [project.table, project.test_table, *(run.result for run in project.runs)]
         with self._lock:
             self._writing = job
@@ -43,8 +44,9 @@ class Recovery:
             if list(map(id, content)) != list(map(id, self._kept)):
                 save_project(self._file, project, job)
                 self._kept = content
-            name = project_path.name if project_path else project.table.name
-            about = {"name": name, "path": str(project_path or ""), "runs": len(project.runs), "view": project.view}
+            about = {"name": project.table.name, "path": "", "runs": len(project.runs), "view": project.view}
+            if saved:
+                about |= {"name": saved.path.name, "path": str(saved.path.absolute()), "seen": saved.seen}
             write_container(self._file.with_suffix(VIEW_SUFFIX), "view", about, job)
             self._writing = None
 
@@ -62,7 +64,7 @@ class Abandoned:
     file: Path
     saved_at: datetime
     name: str = "Unsaved work"
-    project_path: Path | None = None  # where it was last saved
+    saved: ProjectFile | None = None  # where it was last saved
     about: State | None = None
 
     def load(
@@ -93,7 +95,8 @@ def _describe(file: Path) -> Abandoned:
     with suppress(SurecutError):
         about = read_container(view, "view", Job())
         name, path, _ = checked(about, "name", str), checked(about, "path", str), checked(about, "view", dict)
-        return Abandoned(file, datetime.fromtimestamp(view.stat().st_mtime), name, Path(path) if path else None, about)
+        saved = ProjectFile(Path(path), str(about.get("seen"))) if path else None
+        return Abandoned(file, datetime.fromtimestamp(view.stat().st_mtime), name, saved, about)
     return Abandoned(file, datetime.fromtimestamp(file.stat().st_mtime))
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
     QHeaderView,
+    QLabel,
     QWidget,
 )
 
@@ -30,11 +31,37 @@ def test_every_control_has_a_name_and_every_setting_a_tooltip(user):
             assert widget.accessibleName(), widget
 
 
-def test_a_table_of_one_class_says_so_before_and_at_run(new_user, tmp_path):
+def test_a_table_of_one_class_says_so_and_cannot_run(new_user, tmp_path):
     user = new_user(write_table(tmp_path / "one.csv", 50, classes=("same",)))
-    assert "Ready" not in user.bench.headline.text()
-    run(user)
-    assert len(user.dialogs.problems) == 1 and not user.workspace.shown
+    assert "'class' cannot be predicted" in user.bench.headline.text() and not user.bench.sidebar.run.isEnabled()
+
+
+def test_without_a_usable_column_run_is_off_until_there_is_one(new_user, tmp_path):
+    user = new_user(write_table(tmp_path / "bare.csv", 50, columns=0))
+    assert "no usable column" in user.bench.headline.text() and "'id' (id)" in user.bench.headline.text()
+    assert not any(user.window.menus.actions[name].isEnabled() for name in ("run", "run_all", "compare"))
+    user.bench.tabs.data.edit({"roles": {"id": "feature"}, "types": {"id": "category"}})
+    user.wait()
+    assert user.bench.headline.text().startswith("Ready") and user.bench.sidebar.run.isEnabled()
+
+
+def test_only_labelled_rows_count_as_learnt_from(new_user, tmp_path):
+    user = new_user(write_table(tmp_path / "few.csv", 10_000, unlabelled=9_700))
+    assert "from the 300 labelled rows of 10,000." in user.bench.headline.text()
+
+
+def test_a_guessed_label_is_questioned_until_it_is_confirmed(new_user, tmp_path):
+    lines = [f"{'ab'[n % 3 < 1]},{'pq'[n % 7 < 3]},{n % 41 / 7:.3f}" for n in range(120)]
+    (tmp_path / "vague.csv").write_text("\n".join(["colour,shape,weight", *lines]))
+    user = new_user(tmp_path / "vague.csv")
+    guess, notices = user.workspace.table.label, user.bench.sidebar.table.notices
+    assert user.bench.headline.text().startswith(f"Is '{guess}' the column to predict?")
+    question, yes = (notices.itemAt(0).widget().layout().itemAt(place).widget() for place in (0, 1))
+    assert "is a guess" in question.text() and yes.isVisible()
+    yes.click()
+    user.wait()
+    assert user.bench.headline.text().startswith(f"Ready to learn '{guess}' from 120 rows.")
+    assert not [label for label in user.bench.findChildren(QLabel) if "guess" in label.text()]
 
 
 def test_settings_reach_the_run_and_a_bad_one_is_named(user):

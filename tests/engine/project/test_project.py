@@ -11,6 +11,7 @@ from surecut.io.options import ReadOptions
 from surecut.model.explain import Explainer
 from surecut.model.model import Model
 from surecut.project.project import DataProblem, Project, SavedRun, load_project, save_project
+from surecut.project.project_file import ProjectFile
 from surecut.project.recovery import Recovery, abandoned
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -109,14 +110,14 @@ def test_only_the_work_of_a_dead_process_is_offered(project, saved, tmp_path, mo
         with monkeypatch.context() as patch:
             patch.setattr(os, "getpid", lambda: other.pid)
             recovery = Recovery(folder)
-        recovery.keep(project, saved, Job())
+        recovery.keep(project, origin := ProjectFile.as_it_is(saved), Job())
         written = {file: file.stat().st_ino for file in folder.glob("*.surecut")}
-        recovery.keep(replace(project, view={"threshold": 0.5}), saved, Job())
+        recovery.keep(replace(project, view={"threshold": 0.5}), origin, Job())
         assert written == {file: file.stat().st_ino for file in folder.glob("*.surecut")}
         assert abandoned(folder) == []
         other.kill()
     (work,) = abandoned(folder)
-    assert (work.name, work.project_path) == (saved.name, saved)
+    assert (work.name, work.saved) == (saved.name, origin)
     assert (len(work.load().runs), work.load().view) == (2, {"threshold": 0.5})
     work.discard()
     assert abandoned(folder) == [] and len(list(folder.iterdir())) == 2

@@ -1,33 +1,14 @@
 """The sentence that the window leads with."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QWidget
-
 from surecut.presentation.promise_words import statement
-from surecut.presentation.wording import target_percent
-from surecut.runtime.errors import SurecutError
-from surecut.runtime.phrases import counted, quoted
+from surecut.runtime.phrases import counted
+from surecut_app.state.readiness import invitation_to_run, label_is_guess
 from surecut_app.state.runs import LiveRun, Outcome
 from surecut_app.state.workspace import Workspace
-from surecut_app.views.widgets.basic import STRETCH, button, column, having, label, row, set_state
-
-TALLEST = 14  # lines
+from surecut_app.views.widgets.banner import Banner
+from surecut_app.views.widgets.basic import button
 
 Words = tuple[str, str, str]  # the lead, the rest of the news, and the small print
-
-
-def _before_any_run(workspace: Workspace) -> Words:
-    table, target = workspace.table, workspace.goal.target
-    if table is None or table.label is None:
-        return "Choose the column to predict.", "It holds the known answer for each row.", ""
-    try:
-        table.labels()
-    except SurecutError as error:
-        return f"{quoted(table.label)} cannot be predicted.", str(error), ""
-    goal = f"how many rows can be decided at {target_percent(target)} accuracy" if target else "how well that goes"
-    lead = f"Ready to learn {quoted(table.label)} from {counted(table.row_count, 'row')}."
-    return lead, f"Press Run to see {goal}.", ""
 
 
 def _while_live(live: LiveRun) -> Words:
@@ -60,53 +41,28 @@ def _when_done(outcome: Outcome) -> Words:
     return stated.lead, stated.news, " ".join((*stated.details, *_caveats(outcome)))
 
 
-class Headline(QFrame):
+class Headline(Banner):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        having(self, objectName="promise", accessibleName="Result")
-        self._workspace = workspace
+        switch = button("", "", lambda: workspace.set_threshold(self._offer))
+        super().__init__("Result", switch)
+        self._workspace, self.switch = workspace, switch
         self._offer: float | None = None
-        self.lines = (
-            label(scale=1.3, bold=True, wrap=True),
-            label(wrap=True),
-            label("", "muted", scale=0.92, wrap=True),
-        )
-        for line in self.lines:
-            line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.switch = button("", "", lambda: workspace.set_threshold(self._offer))
-        lead = row(self.lines[0], column(self.switch, STRETCH), spacing=12, grow=self.lines[0])
-        self._body = QWidget(self)  # not in a layout, or each new word would lay out the whole window
-        self._body.setLayout(column(lead, *self.lines[1:], STRETCH, spacing=3))
-        self._body.setContentsMargins(14, 9, 12, 9)
         workspace.threshold_changed.connect(self._refresh)
         workspace.data_changed.connect(self._refresh)
 
-    def text(self) -> str:
-        return " ".join(line.text() for line in self.lines)
-
     def _refresh(self) -> None:
         workspace, outcome = self._workspace, self._workspace.outcome
-        if outcome:
-            words = _when_done(outcome)
-        else:
-            words = _while_live(workspace.live) if workspace.live else _before_any_run(workspace)
-        for line, text in zip(self.lines, words, strict=True):
-            line.setText(text)
-            line.setVisible(bool(text))
-        promise, warning = outcome and outcome.promise, not outcome and workspace.live and workspace.live.warning
-        set_state(self, "promised", promise.promised if promise else not warning)
         self._offer_switch(outcome)
-        self._fit(may_shrink=workspace.hand_set is None)  # the plots must not jump under the pointer during a drag
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._body.resize(event.size())
-        if event.size().width() != event.oldSize().width():
-            QTimer.singleShot(0, self, self._fit)
-
-    def _fit(self, may_shrink: bool = True) -> None:
-        """Left to itself, Qt asks for room as if the lines were short, and the window outgrows the screen."""
-        needed = min(self._body.heightForWidth(self.width()), TALLEST * self.fontMetrics().height())
-        self.setFixedHeight(needed if may_shrink else max(needed, self.height()))
+        if outcome:
+            is_warning = bool(outcome.promise and not outcome.promise.promised)
+            # The plots must not jump under the pointer during a drag.
+            self.show_words(_when_done(outcome), is_warning, may_shrink=workspace.hand_set is None)
+        elif workspace.live:
+            self.show_words(_while_live(workspace.live), bool(workspace.live.warning))
+        elif workspace.obstacle:
+            self.show_words(workspace.obstacle, is_warning=True)
+        elif workspace.table:
+            self.show_words(invitation_to_run(workspace.table, workspace.goal), label_is_guess(workspace.table))
 
     def _offer_switch(self, outcome: Outcome | None) -> None:
         self._offer, text = None, ""

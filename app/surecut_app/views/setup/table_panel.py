@@ -1,11 +1,14 @@
 """The open table in brief: its size, the column to predict, and the notes that bear on trust."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from surecut.io.notes import Note
-from surecut.runtime.phrases import counted
+from surecut.runtime.phrases import counted, quoted
 from surecut.table.table import Table
+from surecut_app.state.readiness import label_is_guess
 from surecut_app.state.setup import LISTED_COLUMNS, classes_of
 from surecut_app.state.workspace import Workspace
 from surecut_app.views.data.view import DataView
@@ -35,7 +38,7 @@ class TablePanel(QWidget):
         resize_font(self.name, 1.1, bold=True)
         self.label = combo("Predict", "The column that holds the known answer for each row.")
         self.label.setPlaceholderText("Choose a column")
-        self.label.textActivated.connect(lambda name: data.edit({"roles": {name: "label"}}))
+        self.label.textActivated.connect(self._choose_label)
         self.notices = column(spacing=5)
         top = row(self.name, menus.button("open", "link"), grow=self.name)
         predict = row(label("Predict"), self.label, grow=self.label)
@@ -51,15 +54,21 @@ class TablePanel(QWidget):
         self.name.setText(table.name)
         sizes = [counted(table.row_count, "row"), counted(len(table.names), "column")]
         classes = len(classes_of(table))
-        self.size_text.setText(", ".join([*sizes, *[f"{classes:,} classes"] * (classes > 1)]))
+        self.size_text.setText(", ".join([*sizes, f"{classes:,} classes"] if classes > 1 else sizes))
         self.label.addItems(list(dict.fromkeys([*table.grid.names[-LISTED_COLUMNS:], *filter(None, [table.label])])))
         self.label.setCurrentIndex(self.label.findText(table.label or ""))
         self._show_notes(table)
 
+    def _choose_label(self, name: str) -> None:
+        self._data.edit({"roles": {name: "label"}})
+
     def _show_notes(self, table: Table) -> None:
-        shown = [note for note in table.notes if note.is_warning][:SHOWN_WARNINGS]
+        if table.label and label_is_guess(table):
+            question = f"{quoted(table.label)} is a guess. Is it the column that holds the answer?"
+            self.notices.addWidget(_notice(question, "Yes, predict it", partial(self._choose_label, table.label)))
+        shown = [note for note in table.notes if note.is_warning and note.kind != "label"][:SHOWN_WARNINGS]
         for note in shown:
-            self.notices.addWidget(self._notice(note))
+            self.notices.addWidget(_notice(str(note), *self._data.undo_of(note)))
         links = []
         if others := len(table.notes) - len(shown):
             title = counted(others, "more note" if shown else "note") + " on the data"
@@ -69,12 +78,11 @@ class TablePanel(QWidget):
         for link in links:
             self.notices.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)
 
-    def _notice(self, note: Note) -> QFrame:
-        notice, lines = (
-            having(QFrame(), objectName="notice"),
-            column(label(str(note), scale=0.92, wrap=True), margin=7, spacing=0),
-        )
-        if undo := self._data.undo_of(note):
-            lines.addWidget(button(undo[0], str(note), undo[1], "link"), alignment=Qt.AlignmentFlag.AlignLeft)
-        notice.setLayout(lines)
-        return notice
+
+def _notice(text: str, remedy: str = "", apply: Callable[[], object] | None = None) -> QFrame:
+    lines = column(label(text, scale=0.92, wrap=True), margin=7, spacing=0)
+    if apply:
+        lines.addWidget(button(remedy, text, apply, "link"), alignment=Qt.AlignmentFlag.AlignLeft)
+    notice = having(QFrame(), objectName="notice")
+    notice.setLayout(lines)
+    return notice
