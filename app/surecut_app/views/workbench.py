@@ -31,6 +31,7 @@ class Workbench(QWidget):
         self.export.setMenu(menus.menus["export"])
         menus.actions["html"].enabledChanged.connect(self.export.setEnabled)
         self.plots_toggle = menus.button("toggle_plots", "link")
+        self.plots_toggle.setText("▲")
         self.tabs.setCornerWidget(holding(row(self.plots_toggle, self.score, self.export, margin=1)))
 
         self._down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
@@ -40,7 +41,7 @@ class Workbench(QWidget):
         self._down.setSizes(PLOTS_AND_TABLES)
         self._down.splitterMoved.connect(lambda position: self._note_plots_hidden(position == 0))
         self._sizes_with_plots = PLOTS_AND_TABLES
-        self._note_plots_hidden(False)
+        self._plots_hidden = self._plots_made_way = False
         self._across = QSplitter(childrenCollapsible=False, handleWidth=8)
         for part in (self.sidebar, holding(column(self.headline, self._down, grow=self._down)), self.why):
             self._across.addWidget(part)
@@ -107,12 +108,13 @@ class Workbench(QWidget):
 
     def _show_plots(self) -> None:
         if self._plots_hidden:
-            self._down.setSizes(self._sizes_with_plots)
             self._note_plots_hidden(False)
+            self._down.setSizes(self._sizes_with_plots)
 
     def _note_plots_hidden(self, hidden: bool) -> None:
         self._plots_hidden, self._plots_made_way = hidden, False
         self.plots_toggle.setText("▼" if hidden else "▲")
+        self._down.setMinimumHeight(self.tabs.minimumSizeHint().height() if hidden else 0)  # Qt counts them even so
 
     def _splitters(self) -> dict[str, QSplitter]:
         return {"across": self._across, "down": self._down}
