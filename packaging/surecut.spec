@@ -49,8 +49,9 @@ analysis = Analysis(
     hiddenimports=[module for package in OWN_PACKAGES for module in collect_submodules(package)],
     datas=collect_data_files("surecut_resources"),
     excludes=UNUSED_MODULES + unneeded_modules(),
-    # The kernel cache is named by a hash of these sources, so they must be on disk.
-    module_collection_mode={"surecut.kernels": "pyz+py"},
+    # The kernel cache is named by a hash of these sources, so they must be on disk. Run from the archive
+    # instead, they would be compiled again for each working folder.
+    module_collection_mode={"surecut.kernels": "py"},
 )
 binaries = [entry for entry in analysis.binaries if is_wanted(*entry)]
 datas = [entry for entry in analysis.datas if is_wanted(*entry)]

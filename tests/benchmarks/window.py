@@ -25,7 +25,7 @@ def launch(folder):
     for algorithm in ("auto", "knn"):
         cache = folder / algorithm
         for state in ("empty cache", "later launch"):
-            before, began = len(list(cache.rglob("*.bin"))), time.time()
+            before, began = len(list(cache.rglob("*.nbc"))), time.time()
             environment = os.environ | {
                 "SURECUT_CACHE": str(cache),
                 "SURECUT_HOME": str(folder / f"{algorithm}{state}"),
@@ -33,7 +33,7 @@ def launch(folder):
             command = [sys.executable, "-m", "tests.benchmarks.window_launch", CREDIT, algorithm]
             moments = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
             times = (f"{moments[name] - began:.2f} s" for name in ("window", "table", "curve"))
-            compiled = len(list(cache.rglob("*.bin"))) - before
+            compiled = len(list(cache.rglob("*.nbc"))) - before
             print_row(f"{algorithm}, {state}", *times, "yes" if moments["told"] else "no", compiled)
 
 

@@ -1,12 +1,13 @@
 """From a score for each class to chances, and from chances to answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from surecut.classifiers.base import Predictions, Training
 from surecut.classifiers.trial import encoded_cells_a_row
+from surecut.runtime.batches import batches
 from surecut.runtime.state import Damaged, State, checked_array
 from surecut.table.features import Features
 
@@ -20,11 +21,11 @@ def log_chances(scores: np.ndarray) -> np.ndarray:
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
-def blocks_of(features: Features, class_count: int) -> list[slice]:
+def blocks_of(features: Features, class_count: int) -> Iterator[slice]:
     """The rows to answer at a time, so that memory does not grow with rows times classes, or times columns."""
     cells = 1 if features.is_sparse else int(encoded_cells_a_row(features))
     size = max(1, min(BLOCK_ROWS, BLOCK_SCORES // class_count, BLOCK_CELLS // cells))
-    return [slice(start, start + size) for start in range(0, len(features), size)]
+    return batches(len(features), size)
 
 
 @dataclass(frozen=True)

@@ -1,109 +1,65 @@
-"""How kernels are compiled.
+"""How kernels are compiled: by Numba, with the options that all of them share."""
 
-Numba would optimise every helper and make machine code of it, only to do both again inside each of its callers. Here a
-helper stays as it was written until a kernel links it in, which halves the wait on the first launch.
-"""
-
+import pickle
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
-from contextlib import contextmanager
-from functools import cache
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import wraps
 from typing import Any
 
 import numba
-from numba import types
-from numba.core import codegen, compiler, event, registry
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin
+from numba.core import event
+from numba.extending import register_jitable
 
-from surecut.kernels.cache import KernelCache
+from surecut.kernels.cache import CACHE_FOLDER, cached_files
 from surecut.runtime.jobs import Job
+from surecut.runtime.threads import wait_for
 
 COMPILING = "Compiling the engine for this computer. This happens only once."
 COMPILING_ELSEWHERE: dict[Any, Future[None]] = {}
+# `_nrt=False`, which `register_jitable` documents, keeps reference counts out of the hot loops.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-
-
-class _KernelLibrary(codegen.JITCodeLibrary):
-    """One round of optimisation. Numba's other two serve reference counting, which kernels do without."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
-
-
-class _HelperLibrary(_KernelLibrary):
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _KernelCompiler(compiler.Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """An entry point, called from Python. It frees the GIL and cannot allocate: its caller hands it every array."""
-    dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
-    return dispatcher
+    # Numba reads its folder here, and the caller's own Numba code must keep theirs.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    compiled = numba.njit(function, nogil=True, cache=CACHE_FOLDER is not None, **_OPTIONS)
+    numba.config.CACHE_DIR = usual
 
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        try:
+            return compiled(*arguments)
+        except (OSError, EOFError, pickle.UnpicklingError):  # a full disk or a damaged file costs only a compile
+            for file in cached_files(function.__name__):
+                with suppress(OSError):
+                    file.unlink()
+            compiled = numba.njit(function, nogil=True, **_OPTIONS)
+            return compiled(*arguments)
 
-def needs_compiling(dispatcher: Any) -> bool:
-    return not dispatcher.overloads and not dispatcher._cache.holds_any()
-
-
-def wait_if_compiling_elsewhere(dispatcher: Any, job: Job) -> None:
-    while dispatcher in COMPILING_ELSEWHERE and wait([COMPILING_ELSEWHERE[dispatcher]], 0.03).not_done:
-        job.report(COMPILING)
-
-
-def _callable_from_kernels(function: Callable[..., Any], forceinline: bool) -> Any:
-    @cache
-    def compiled(kinds: tuple[Any, ...]) -> Any:
-        target, flags = registry.cpu_target, compiler.Flags()
-        options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "forceinline": forceinline}
-        target.options.parse_as_flags(flags, options)
-        flags.no_compile = True
-        library = _HelperLibrary(target.target_context.codegen(), function.__qualname__)
-        return compiler.compile_extra(
-            target.typing_context, target.target_context, function, kinds, None, flags, {}, library
-        )
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        result = compiled(signature.args)
-        context.add_linking_libs([result.library])
-        return context.call_internal(builder, result.fndesc, signature, args)
-
-    class Call(AbstractTemplate):
-        key = function
-
-        def generic(self, kinds: tuple[Any, ...], _: Any) -> Any:
-            # Every signed integer is passed as an int64, so that a helper is compiled once.
-            plain = (types.int64 if kind in types.signed_domain else kind for kind in map(types.unliteral, kinds))
-            return compiled(tuple(plain)).signature
-
-    infer_global(function, types.Function(Call))
-    lower_builtin(function, types.VarArg(types.Any))(emit)
-    return function
+    return call
 
 
 def helper(function: Callable[..., Any]) -> Any:
-    """Called only from kernels, with positional arguments, and cached as a part of them."""
-    return _callable_from_kernels(function, forceinline=False)
+    """Called only from kernels, and cached as a part of them."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A helper that LLVM must inline, for hot loops."""
-    return _callable_from_kernels(function, forceinline=True)
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def needs_compiling(kernel: Any) -> bool:
+    return CACHE_FOLDER is not None and not cached_files(kernel.__name__)
+
+
+def wait_if_compiling_elsewhere(kernel: Any, job: Job) -> None:
+    if kernel in COMPILING_ELSEWHERE:
+        wait_for([COMPILING_ELSEWHERE[kernel]], lambda: job.report(COMPILING))
 
 
 class _CompileListener(event.Listener):

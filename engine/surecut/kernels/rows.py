@@ -5,34 +5,32 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surecut.kernels.arrays import frozen
-from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline
 
 
-@bundle
-class Rows(NamedTuple):
+class FlatRows(NamedTuple):
     values: np.ndarray  # float64, row after row
     columns: np.ndarray  # int32, rising within a row; empty if dense
     starts: np.ndarray  # int64, where each row begins in `values`; empty if dense
     width: int
 
 
-def as_rows(matrix: Any) -> Rows:
+def as_rows(matrix: Any) -> FlatRows:
     """A view of an array, or of a CSR array with sorted indices and none repeated."""
     parts: Any = (matrix, (), ()) if isinstance(matrix, np.ndarray) else (matrix.data, matrix.indices, matrix.indptr)
     values, columns, starts = frozen(parts[0]).reshape(-1), frozen(parts[1], np.int32), frozen(parts[2], np.int64)
-    return Rows(values, columns, starts, int(matrix.shape[1]))
+    return FlatRows(values, columns, starts, int(matrix.shape[1]))
 
 
 @inline
-def span(rows: Rows, row: int) -> tuple[int, int]:
+def span(rows: FlatRows, row: int) -> tuple[int, int]:
     if len(rows.starts):
         return rows.starts[row], rows.starts[row + 1]
     return row * rows.width, (row + 1) * rows.width
 
 
 @inline
-def sparse_distance(a: Rows, row_a: int, b: Rows, row_b: int) -> float:
+def sparse_distance(a: FlatRows, row_a: int, b: FlatRows, row_b: int) -> float:
     """The squared distance, added in column order: the very float64 that the dense rows would give."""
     i, end_a = np.uint64(a.starts[row_a]), np.uint64(a.starts[row_a + 1])
     j, end_b = np.uint64(b.starts[row_b]), np.uint64(b.starts[row_b + 1])

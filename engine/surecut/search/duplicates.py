@@ -7,8 +7,9 @@ import numpy as np
 
 from surecut.kernels.arrays import frozen
 from surecut.kernels.rows import as_rows
-from surecut.kernels.sparse.duplicates import part_false_twins, take_fingerprints
+from surecut.kernels.sparse.duplicates import split_hash_collisions, take_fingerprints
 from surecut.kernels.tree.duplicates import LARGEST_VALUE, hash_rows, merge_rows
+from surecut.runtime.batches import batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.threads import for_chunks, thread_count
@@ -55,10 +56,8 @@ def merge_duplicates(rows: Any, labels: np.ndarray, job: Job) -> Merged:
     def merge_shares(first: int, last: int) -> None:
         for share in range(first, last):
             table = np.full(1 << (count + count // 2).bit_length(), -1, np.int32)
-            for start in range(0, count, _ROWS_BETWEEN_CHECKS):
-                job.check()
-                stop = min(count, start + _ROWS_BETWEEN_CHECKS)
-                merge_rows(bits, labels, hashes, table, originals, counts, start, stop, share, shares)
+            for batch in batches(count, _ROWS_BETWEEN_CHECKS, job):
+                merge_rows(bits, labels, hashes, table, originals, counts, batch.start, batch.stop, share, shares)
 
     for_chunks(merge_shares, shares, job)
     return Merged(np.flatnonzero(counts > 0).astype(np.int32), originals, counts)
@@ -70,6 +69,6 @@ def _merge_sparse(matrix: Any, labels: np.ndarray, job: Job) -> Merged:
     fingerprints, least = np.empty(count), least_rows(matrix.nnz // max(count, 1))
     for_chunks(lambda start, stop: take_fingerprints(rows, start, stop, fingerprints), count, job, least)
     originals = merge_duplicates(frozen(fingerprints.reshape(-1, 1)), labels, job).originals
-    for_chunks(lambda start, stop: part_false_twins(rows, start, stop, originals), count, job, least)
+    for_chunks(lambda start, stop: split_hash_collisions(rows, start, stop, originals), count, job, least)
     counts = np.bincount(originals, minlength=count).astype(np.int32)
     return Merged(np.flatnonzero(counts).astype(np.int32), originals, counts)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ import numpy as np
 from surecut.kernels.arrays import frozen
 from surecut.kernels.tree.frame import Frame
 from surecut.kernels.tree.listing import link_copies, list_nearest
-from surecut.kernels.tree.vote import Ballot, Outcome, vote_candidates
+from surecut.kernels.tree.vote import Ballot, VoteResults, vote_candidates
+from surecut.runtime.batches import batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.threads import for_chunks
@@ -79,9 +80,9 @@ class NeighbourIndex:
         *,
         with_shares: bool = True,
         graded: bool = False,
-        rungs: Sequence[int] | None = None,
+        quotas: Sequence[int] | None = None,
     ) -> Votes:
-        """With `rungs`, only the winners are sure, and which of those numbers the uniform votes of class 1 reach."""
+        """With `quotas`, only the winners are sure, and which of those numbers the uniform votes of class 1 reach."""
         job, queries, ballot = job or Job(), self._checked(queries), self._ballot(k, weighted)
         count, spread = queries.shape[0], None
         picks = np.arange(count, dtype=np.int32)
@@ -91,22 +92,22 @@ class NeighbourIndex:
             picks, spread = merged.distinct, picks[merged.originals]
         asked = len(picks)
         shares = np.zeros((asked * with_shares, len(self.class_sizes)))
-        outcome = Outcome(np.empty(asked, np.int32), np.empty(asked), shares, rungs is not None)
+        results = VoteResults(np.empty(asked, np.int32), np.empty(asked), shares, quotas is not None)
         plan = self._plan(asked, ballot.k)
         if graded or plan in ("sparse", "direct"):
             wider = self._ballot(k + _GRADING_NEIGHBOURS, False) if graded else ballot
-            batches = self._candidates(queries if spread is None else self._checked(queries[picks]), wider.k, job, plan)
-            distances = sum(_vote_on_lists(first, found, ballot, wider, outcome, job) for first, found in batches)
-        elif self._counts(plan, ballot, rungs):
+            listed = self._candidates(queries if spread is None else self._checked(queries[picks]), wider.k, job, plan)
+            distances = sum(_vote_on_lists(first, found, ballot, wider, results, job) for first, found in listed)
+        elif self._counts(plan, ballot, quotas):
             trees = self._once("classes", lambda: ClassTrees.build(self.rows, ballot, self.merged.distinct, job))
-            distances = trees.vote(queries, picks, ballot, rungs, outcome, job)
+            distances = trees.vote(queries, picks, ballot, quotas, results, job)
         else:
             tree = self._tree(plan, job)
-            distances = vote_by_kns1(tree, *tree.place(queries, picks, job, ballot.k), ballot, outcome, job)
+            distances = vote_by_kns1(tree, *tree.place(queries, picks, job, ballot.k), ballot, results, job)
         if spread is None:
-            return Votes(outcome.winners, outcome.confidences, shares, distances)
+            return Votes(results.winners, results.confidences, shares, distances)
         return Votes(
-            outcome.winners[spread], outcome.confidences[spread], shares[spread] if with_shares else shares, distances
+            results.winners[spread], results.confidences[spread], shares[spread] if with_shares else shares, distances
         )
 
     def neighbours(self, queries: Any, k: int, job: Job | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -127,17 +128,18 @@ class NeighbourIndex:
 
     def _voters(self, found: Candidates, start: int, size: int, k: int, weighted: bool, job: Job) -> Voters:
         rows, squared = found.rows[start : start + size], found.squared[start : start + size]
+        listed = Candidates(np.array([0]), np.array([size]), rows, squared, 0)
         total = int(self.merged.counts[rows].sum())
         nearest, distances = np.empty((1, total), np.int32), np.empty((1, total))
-        self._list(Candidates(np.array([0]), np.array([size]), rows, squared, 0), nearest, distances, job)
-        squared = np.repeat(squared, self.merged.counts[rows])  # listing has sorted both
-        nearer, within = np.searchsorted(squared, squared[k - 1]), np.searchsorted(squared, squared[k - 1], "right")
-        weights, reach = np.ones(within), distances[0, :within]
-        weights[nearer:] = (k - nearer) / (within - nearer)
-        if weighted:
-            weights *= reach[0] / reach if reach[0] else reach == 0
+        self._list(listed, nearest, distances, job)  # which also sorts `rows` and `squared`
+        # With each candidate as a class of its own, the classes' shares of the vote are the rows' shares.
+        own, copies = np.arange(size, dtype=np.int32), self.merged.counts[rows]
+        ballot = Ballot(frozen(own, np.int32), copies, np.ones(size, np.int64), int(k), bool(weighted))
+        results = VoteResults(np.empty(1, np.int32), np.empty(1), np.zeros((1, size)), False)
+        _vote_on_lists(0, replace(listed, rows=own), ballot, ballot, results, job)
+        weights = np.repeat(results.shares[0] / copies, copies)
         voting = weights > 0
-        return Voters(nearest[0, :within][voting], reach[voting], weights[voting] / weights.sum())
+        return Voters(nearest[0, voting], distances[0, voting], weights[voting])
 
     def _checked(self, queries: Any) -> Any:
         if queries.ndim != 2 or queries.shape[1] != self.rows.shape[1]:
@@ -180,10 +182,10 @@ class NeighbourIndex:
 
         return self._once(plan, build)
 
-    def _counts(self, plan: str, ballot: Ballot, rungs: Sequence[int] | None) -> bool:
+    def _counts(self, plan: str, ballot: Ballot, quotas: Sequence[int] | None) -> bool:
         if self.method in ("scan", "kns1") or len(self.class_sizes) != 2 or not self.class_sizes.all():
             return False
-        return self.method != "auto" or counting_pays_off(plan, ballot, rungs, self.rows.shape[1])
+        return self.method != "auto" or counting_pays_off(plan, ballot, quotas, self.rows.shape[1])
 
     def _once(self, name: object, build: Callable[[], Any]) -> Any:
         with self._lock:
@@ -202,8 +204,8 @@ class NeighbourIndex:
             yield 0, list_without_index(self.rows, self.merged.distinct, queries, self._ballot(k, False), job)
         else:
             step, tree = 1 + _MOST_LISTED // (k + 8), self._tree(plan, job)
-            for first in range(0, len(queries), step):
-                yield first, list_by_kns1(tree, queries[first : first + step], self._ballot(k, False), job)
+            for batch in batches(len(queries), step):
+                yield batch.start, list_by_kns1(tree, queries[batch], self._ballot(k, False), job)
 
     @cached_property
     def _next_copy(self) -> np.ndarray:
@@ -221,10 +223,10 @@ class NeighbourIndex:
         for_chunks(work, len(found.starts), job, 1 + 4096 // nearest.shape[1])
 
 
-def _vote_on_lists(first: int, found: Candidates, ballot: Ballot, wider: Ballot, outcome: Outcome, job: Job) -> int:
+def _vote_on_lists(first: int, found: Candidates, ballot: Ballot, wider: Ballot, results: VoteResults, job: Job) -> int:
     def work(start: int, stop: int) -> None:
         lists = found.starts[start:stop], found.sizes[start:stop], found.rows, found.squared
-        vote_candidates(ballot, wider, *lists, np.empty(2 * len(ballot.class_sizes)), outcome, first + start)
+        vote_candidates(ballot, wider, *lists, np.empty(2 * len(ballot.class_sizes)), results, first + start)
 
     for_chunks(work, len(found.starts), job, 256)
     return found.distances

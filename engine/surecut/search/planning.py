@@ -24,10 +24,10 @@ def tree_pays_off(points: int, columns: int, scanned_axes: float, queries: int) 
     return _TREE_SAVING * queries * points / LEAF * (20 + 2 * scanned_axes) > building
 
 
-def counting_pays_off(plan: str, ballot: Ballot, rungs: Sequence[int] | None, columns: int) -> bool:
+def counting_pays_off(plan: str, ballot: Ballot, quotas: Sequence[int] | None, columns: int) -> bool:
     """Whether KNS2 or KNS3 beats the plan. KNS3 mostly does; the rest gain where few queries meet the rarer class."""
     rare = float(np.min(ballot.class_sizes) / np.sum(ballot.class_sizes))
-    deciding = rungs is not None and not ballot.weighted
+    deciding = quotas is not None and not ballot.weighted
     if columns > MOST_FULL_AXES:  # counting cannot use a partial frame
         return plan == "scan" and deciding and rare < 0.05
     return plan == "tree" and (deciding or rare < (0.01 if ballot.weighted else 0.05))

@@ -14,11 +14,13 @@ from surecut.kernels.simd.lanes import CPU_FEATURES
 ROOT = Path(__file__).parents[3]
 SMALL_KERNEL = """
 import numpy as np
+from numba.core import event
 from surecut.kernels.tree.listing import link_copies
 links = np.full(3, -1, np.int32)
-link_copies(np.zeros(3, np.int32), links)
+with event.install_recorder("numba:compile") as compiles:
+    link_copies(np.zeros(3, np.int32), links)
 assert links.tolist() == [1, 2, -1]
-print("compiled" if link_copies.stats.cache_misses else "loaded")
+print("compiled" if compiles.buffer else "loaded")
 """
 BUILDS = {
     "AVX2": {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2,+popcnt"},
@@ -46,10 +48,10 @@ def test_the_cache_is_used_unless_it_is_damaged_or_stale(tmp_path):
         return python("-c", SMALL_KERNEL, SURECUT_CACHE=tmp_path / "cache", PYTHONPATH=package.parent)
 
     assert [launch(), launch()] == ["compiled", "loaded"]
-    (kept,) = (tmp_path / "cache").rglob("*.bin")
+    (kept,) = (tmp_path / "cache").rglob("*.nbc")
     kept.write_bytes(kept.read_bytes()[:-100])
-    assert launch() == "compiled"
-    os.utime(kept.parent, (0, 0))
+    assert [launch(), launch(), launch()] == ["compiled", "compiled", "loaded"]
+    os.utime(kept.parents[1], (0, 0))
     with (package / "kernels" / "simd" / "memory.py").open("a") as helpers:
         helpers.write("# edited\n")
     assert launch() == "compiled"
@@ -61,17 +63,24 @@ def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
     assert python("-c", SMALL_KERNEL, SURECUT_CACHE=tmp_path / "file") == "compiled"
 
 
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_a_full_disk_costs_only_time(tmp_path):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+    assert python("-B", "-c", full + SMALL_KERNEL, SURECUT_CACHE=tmp_path) == "compiled"
+
+
 def test_the_kernel_compiled_ahead_is_the_one_that_searches_use():
     script = """
-from surecut.kernels.tree.kns1 import kns1_list
+from numba.core import event
 from surecut.search.first_use import compile_listing
 from surecut.search.index import NeighbourIndex
 import numpy as np
 NeighbourIndex(np.eye(3), method="kns1").neighbours(np.eye(3), 1)
-compile_listing()
-print(len(kns1_list.signatures))
+with event.install_recorder("numba:compile") as compiles:
+    compile_listing()
+print(len(compiles.buffer))
 """
-    assert python("-c", script) == "1"
+    assert python("-c", script) == "0"
 
 
 @pytest.mark.parametrize("build", BUILDS)

@@ -22,7 +22,7 @@ def check_votes(train, labels, queries, k, classes, methods=METHODS):
             clear = (margins > 1e-11) | (margins == 0) | (not weighted)
             np.testing.assert_array_equal(votes.winners[clear], winners[clear], err_msg=method)
             quick = index.votes(
-                queries, k, weighted, rungs=[(min(k, len(train)) + 1) // 2, min(k, len(train)) // 2 + 1]
+                queries, k, weighted, quotas=[(min(k, len(train)) + 1) // 2, min(k, len(train)) // 2 + 1]
             )
             np.testing.assert_array_equal(quick.winners, votes.winners, err_msg=method)
 
@@ -48,17 +48,17 @@ def test_the_wide_tables_take_the_wide_paths():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_kns3_never_rounds_across_a_rung(kind):
+def test_kns3_never_rounds_across_a_quota(kind):
     for seed, (rows, columns, k) in enumerate(SHAPES[2:]):
         train, labels, queries = make_table(kind, seed, rows, columns)
         labels = labels if seed % 2 else 1 - labels
         winners, shares = scan_votes(train, labels, 2, queries, k)
         index = NeighbourIndex(train, labels, 2, "kns3")
         majority = [(k + 1) // 2, k // 2 + 1]
-        np.testing.assert_array_equal(index.votes(queries, k, rungs=majority).winners, winners)
-        for rungs in ([1], [k], majority, sorted({1, 1 + k // 3, k})):
-            found = index.votes(queries, k, rungs=rungs).shares[:, 1]
-            for q in rungs:
+        np.testing.assert_array_equal(index.votes(queries, k, quotas=majority).winners, winners)
+        for quotas in ([1], [k], majority, sorted({1, 1 + k // 3, k})):
+            found = index.votes(queries, k, quotas=quotas).shares[:, 1]
+            for q in quotas:
                 np.testing.assert_array_equal(found * k >= q - 1e-10, shares[:, 1] * k >= q - 1e-10)
 
 
@@ -75,7 +75,7 @@ def test_neighbours_are_the_nearest(kind, method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_more_ties_than_a_pile_holds(method):
+def test_more_ties_than_a_buffer_holds(method):
     corners = (np.arange(2**11)[:, None] >> np.arange(11) & 1).astype(float)
     queries = np.full((3, 11), 0.5)
     check_votes(corners, (np.arange(2**11) % 3 == 0).astype(int), queries, 3, 2, [method])

@@ -15,7 +15,7 @@ from surecut.search.svm import svp1
 from surecut.search.svm.machine import Machine
 from surecut.search.svm.scan import Scanner
 from surecut.search.svm.svp1 import METHODS, Predictor
-from tests.engine.classifiers.svm.machines import blobs, oracle_duels, oracle_labels, random_machine
+from tests.engine.classifiers.svm.machines import blobs, oracle_labels, oracle_pairs, random_machine
 
 
 @st.composite
@@ -69,8 +69,8 @@ def test_every_method_gives_the_oracles_labels(problem):
 def test_float32_margins_stay_within_their_error_bounds(problem):
     machine, queries = problem[0], problem[1][:64]
     rows = as_rows(csr_array(queries) if machine.is_sparse else queries)
-    margins, errors = Scanner(machine).duels(rows, np.arange(len(queries)))
-    assert (np.abs(margins - oracle_duels(machine, queries)) <= errors).all()
+    margins, errors = Scanner(machine).pair_margins(rows, np.arange(len(queries)))
+    assert (np.abs(margins - oracle_pairs(machine, queries)) <= errors).all()
 
 
 @given(problems())
@@ -94,8 +94,8 @@ def test_rows_a_hair_either_side_of_the_boundary_get_svcs_labels(method):
         middle = (low + high) / 2
         above = svc.predict(middle)[:, None] == 1
         low, high = np.where(above, low, middle), np.where(above, middle, high)
-    verdicts = Predictor(Machine.from_sklearn(svc)).predict(np.vstack([low, high]), Job(), method=method)
-    np.testing.assert_array_equal(verdicts.labels, np.repeat([0, 1], 100))
+    predictions = Predictor(Machine.from_sklearn(svc)).predict(np.vstack([low, high]), Job(), method=method)
+    np.testing.assert_array_equal(predictions.labels, np.repeat([0, 1], 100))
 
 
 @pytest.fixture(scope="module")
@@ -116,9 +116,9 @@ def test_the_interval_rule_settles_nodes_by_itself(monkeypatch):
     rows, labels = blobs(20_060, 2, 2, seed=3, spread=0.5)
     svc = SVC().fit(rows[:60], labels[:60])
     monkeypatch.setattr(Predictor, "_safe_gaps", lambda _, clearances: 0 * clearances)
-    verdicts = Predictor(Machine.from_sklearn(svc)).predict(rows, Job(), method="svp1")
-    np.testing.assert_array_equal(verdicts.labels, svc.predict(rows))
-    assert verdicts.distances < len(rows) * len(svc.support_) / 2
+    predictions = Predictor(Machine.from_sklearn(svc)).predict(rows, Job(), method="svp1")
+    np.testing.assert_array_equal(predictions.labels, svc.predict(rows))
+    assert predictions.distances < len(rows) * len(svc.support_) / 2
 
 
 def test_a_sharp_kernel_skips_far_support_vectors_even_for_margins(plane):

@@ -27,7 +27,7 @@ from surecut.table.features import Features, Matrix
 KS = (1, 3, 7, 15, 31, 63, 127)
 MOST_ROWS, MOST_CELLS, MOST_SPARSE_CELLS = 200_000, 24_000_000, 4_000_000  # past these, a sample of the rows is kept
 SOFTENING = 0.05  # of the farthest distance, added to each one, so that an exact match does not silence the rest
-WIDE_VOTES = 0.9  # the wider neighbourhood's say, in neighbours: enough to rank unanimous votes
+WIDE_VOTES = 0.9  # the wider neighbourhood's votes: enough to rank unanimous votes
 
 
 def reach_of(k: int) -> int:
@@ -49,19 +49,19 @@ class Neighbourhoods:
         near = np.minimum(self.distances[:, : reach_of(k)], 1e300)
         return near / np.maximum(near[:, -1:], 1e-300) + SOFTENING
 
-    def says(self, k: int) -> np.ndarray:
+    def votes(self, k: int) -> np.ndarray:
         """The k nearest share k votes, and all within reach share a little less than one more."""
         weights = self.copies[:, : reach_of(k)] / self.softened(k)
         reach, nearest = weights.shape[1], weights[:, :k]
-        says = weights * (WIDE_VOTES * reach / (reach + 1) / weights.sum(axis=1, keepdims=True))
-        says[:, :k] += nearest * (k / nearest.sum(axis=1, keepdims=True))
-        return says
+        votes = weights * (WIDE_VOTES * reach / (reach + 1) / weights.sum(axis=1, keepdims=True))
+        votes[:, :k] += nearest * (k / nearest.sum(axis=1, keepdims=True))
+        return votes
 
     def chances(self, k: int) -> np.ndarray:
-        says = self.says(k)
-        shape = len(says), len(self.class_shares)
-        votes = np.bincount(self._cells(says.shape[1]), says.ravel(), shape[0] * shape[1]).reshape(shape)
-        return (votes + self.class_shares * WIDE_VOTES / (says.shape[1] + 1)) / (k + WIDE_VOTES)
+        votes = self.votes(k)
+        shape = len(votes), len(self.class_shares)
+        sums = np.bincount(self._cells(votes.shape[1]), votes.ravel(), shape[0] * shape[1]).reshape(shape)
+        return (sums + self.class_shares * WIDE_VOTES / (votes.shape[1] + 1)) / (k + WIDE_VOTES)
 
     def signals(self, k: int) -> np.ndarray:
         softened = self.softened(k)
@@ -134,11 +134,11 @@ class Neighbours(Voter):
     def evidence(self, features: Features, job: Job) -> list[Evidence]:
         """Every row within reach, with its true share of the vote."""
         nearest, distances = self.search(features, reach_of(self.k), job)
-        says = self.neighbourhoods(nearest, distances).says(self.k)
+        votes = self.neighbourhoods(nearest, distances).votes(self.k)
         evidence = []
-        for rows, apart, say in zip(nearest, distances, says, strict=True):
+        for rows, apart, vote in zip(nearest, distances, votes, strict=True):
             note = "Identical rows are listed once, with all their votes." if self.copies[rows].max() > 1 else ""
-            evidence.append(Evidence(self.positions[rows], apart, say / say.sum(), note=note))
+            evidence.append(Evidence(self.positions[rows], apart, vote / vote.sum(), note=note))
         return evidence
 
     def state(self) -> State:

@@ -9,7 +9,7 @@ from surecut.classifiers.auto.voter import LEAST_SIGNAL, Voter
 from surecut.classifiers.base import Training
 from surecut.classifiers.boosted.forest import Forest
 from surecut.classifiers.boosted.growing import grow
-from surecut.classifiers.boosted.plan import Plan
+from surecut.classifiers.boosted.plan import BoostingPlan
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State
 from surecut.table.features import Features
@@ -21,7 +21,7 @@ class Trees(Voter):
     learned_rows: int = 0
 
     @classmethod
-    def fit(cls, training: Training, job: Job, *, plan: Plan, seed: int) -> Self:
+    def fit(cls, training: Training, job: Job, *, plan: BoostingPlan, seed: int) -> Self:
         return cls(*grow(training, plan, plan.affordable_rows(training), seed, job))
 
     @staticmethod

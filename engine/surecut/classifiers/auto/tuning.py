@@ -30,7 +30,7 @@ from surecut.classifiers.auto.trees import Trees
 from surecut.classifiers.auto.voter import Recipe
 from surecut.classifiers.base import Candidate, Training
 from surecut.classifiers.boosted.growing import try_plan
-from surecut.classifiers.boosted.plan import TRIAL_SECONDS, Plan
+from surecut.classifiers.boosted.plan import TRIAL_SECONDS, BoostingPlan
 from surecut.classifiers.chances import blocks_of
 from surecut.classifiers.trial import Trial, encoded_cells_a_row
 from surecut.runtime.jobs import Job
@@ -98,7 +98,7 @@ class Tuning:
             yield self._try_neighbours(NeighbourChoice(scaling))
         if Linear.suits(self._training):
             yield self._try_voter(LINEAR, lambda _: partial(Linear.fit, seed=self._seed))
-        plan = Plan.for_trial(self.trial)
+        plan = BoostingPlan.for_trial(self.trial)
         if plan.trial_seconds(self.trial) <= 2 * TRIAL_SECONDS:
             yield self._try_trees(TREES, plan)
         if self._gains is not None and self._gains.any() and not self._training.features.is_sparse:
@@ -106,7 +106,7 @@ class Tuning:
                 yield self._try_neighbours(NeighbourChoice(self._neighbours.scaling, weighting, self._gains))
         if Margins.suits(self._training):
             yield self._try_voter(SVM, lambda _: Margins.fit)
-        plan = Plan.for_trial(self.trial, random_cuts=True)
+        plan = BoostingPlan.for_trial(self.trial, random_cuts=True)
         if plan.rounds >= ROUNDS_FOR_RANDOM_CUTS:
             yield self._try_trees(RANDOM_TREES, plan)
 
@@ -141,7 +141,7 @@ class Tuning:
             self._best_aurc, self._neighbours = scores[best], choice
         return Candidate(choice.words(), confidences[best], correct[best])
 
-    def _try_trees(self, name: str, plan: Plan) -> Candidate:
+    def _try_trees(self, name: str, plan: BoostingPlan) -> Candidate:
         tried = try_plan(self.trial, plan, self._seed, self._job, self._announce(TITLES[name].lower()))
         if name == TREES:
             self._gains = tried.gains

@@ -8,7 +8,7 @@ import numpy as np
 from surecut.classifiers.base import Classifier, Evidence, Finding, Predictions, Training
 from surecut.classifiers.boosted.forest import Forest, output_count
 from surecut.classifiers.boosted.growing import grow, try_plan
-from surecut.classifiers.boosted.plan import FEWEST_ROUNDS, Plan, rows_in_memory
+from surecut.classifiers.boosted.plan import FEWEST_ROUNDS, BoostingPlan, rows_in_memory
 from surecut.classifiers.chances import SeenClasses
 from surecut.classifiers.trial import Trial
 from surecut.runtime.jobs import Job
@@ -20,7 +20,7 @@ COLUMNS_TESTED, COLUMNS_NAMED, COLUMNS_LISTED = 32, 3, 20
 
 
 class BoostedTrees(Classifier):
-    _plan: Plan | None = None  # like the column names, not saved
+    _plan: BoostingPlan | None = None  # like the column names, not saved
     _names: tuple[str, ...] = ()
     _sampled = ""
 
@@ -28,7 +28,7 @@ class BoostedTrees(Classifier):
         self._classes, training = SeenClasses.of(training)
         trial = Trial.of(training, self.seed)
         chosen = {name: value for name, value in self.settings.items() if value != "auto"}
-        plan = replace(Plan.for_trial(trial), **chosen)
+        plan = replace(BoostingPlan.for_trial(trial), **chosen)
         self.out_of_fold = None
         if "rounds" not in chosen:
             if trial.can_split:
@@ -47,7 +47,7 @@ class BoostedTrees(Classifier):
         fresh._grow(training, self._plan, job)
         return fresh
 
-    def _grow(self, training: Training, plan: Plan, job: Job) -> None:
+    def _grow(self, training: Training, plan: BoostingPlan, job: Job) -> None:
         job.report("Growing trees")
         self._plan, self._names = plan, training.features.names
         self._forest, rows = in_background(lambda: grow(training, plan, rows_in_memory(training), self.seed, job), job)

@@ -12,7 +12,7 @@ import numpy as np
 
 from surecut.classifiers.base import Training
 from surecut.classifiers.boosted.forest import Forest, output_count
-from surecut.classifiers.boosted.plan import MOST_COLUMNS_A_TREE, MOST_SPARSE_COLUMNS, Plan
+from surecut.classifiers.boosted.plan import MOST_COLUMNS_A_TREE, MOST_SPARSE_COLUMNS, BoostingPlan
 from surecut.classifiers.trial import Trial, thinned
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -26,12 +26,12 @@ LEAST_CHANCE = 1e-15
 
 @dataclass(frozen=True)
 class TriedPlan:
-    plan: Plan  # with the best number of rounds
+    plan: BoostingPlan  # with the best number of rounds
     scores: np.ndarray  # the log chances of each trial row, out of fold
     gains: np.ndarray  # (folds, Features columns): the training loss that each removed
 
 
-def grow(training: Training, plan: Plan, most_rows: int, seed: int, job: Job) -> tuple[Forest, int]:
+def grow(training: Training, plan: BoostingPlan, most_rows: int, seed: int, job: Job) -> tuple[Forest, int]:
     """Also gives the number of rows it learned from. LightGBM cannot be interrupted, so call it in the background."""
     weights = None
     if len(training) > most_rows:
@@ -47,7 +47,7 @@ def grow(training: Training, plan: Plan, most_rows: int, seed: int, job: Job) ->
     return Forest.from_text(text, columns, _typical(training, columns), len(training.classes)), len(training)
 
 
-def try_plan(trial: Trial, plan: Plan, seed: int, job: Job, status: str) -> TriedPlan:
+def try_plan(trial: Trial, plan: BoostingPlan, seed: int, job: Job, status: str) -> TriedPlan:
     """Grow on every fold in step, until the loss out of fold stops falling."""
     in_background(_lightgbm, job)
     folds = side_by_side(lambda fold: _Fold(trial, fold, plan, seed), trial.folds, job)
@@ -71,7 +71,7 @@ def try_plan(trial: Trial, plan: Plan, seed: int, job: Job, status: str) -> Trie
 class _Fold:
     """Trees that choose even their columns and bins without the rows that they answer."""
 
-    def __init__(self, trial: Trial, fold: int, plan: Plan, seed: int) -> None:
+    def __init__(self, trial: Trial, fold: int, plan: BoostingPlan, seed: int) -> None:
         learn, self._asked = trial.split(fold)
         training = trial.training.take(learn)
         self._columns, self._width = _useful_columns(training), len(training.features.levels)
@@ -110,7 +110,7 @@ def _lightgbm() -> Any:
     return lightgbm
 
 
-def _parameters(training: Training, plan: Plan, seed: int) -> dict[str, Any]:
+def _parameters(training: Training, plan: BoostingPlan, seed: int) -> dict[str, Any]:
     outputs = output_count(len(training.classes))
     width = len(training.features.levels)
     column_share = 0.7 if training.features.is_sparse else min(0.7, MOST_COLUMNS_A_TREE / width)

@@ -25,7 +25,7 @@ def rows_in_memory(training: Training) -> int:
 
 
 @dataclass(frozen=True)
-class Plan:
+class BoostingPlan:
     rounds: int
     rate: float
     leaves: int
@@ -33,7 +33,7 @@ class Plan:
     random_cuts: bool = False  # cutting at random values gives smoother boundaries than cutting at the best ones
 
     @classmethod
-    def for_trial(cls, trial: Trial, random_cuts: bool = False) -> "Plan":
+    def for_trial(cls, trial: Trial, random_cuts: bool = False) -> "BoostingPlan":
         """The most rounds that the folds can afford, with longer steps when they are few."""
         fine = len(trial) >= LARGE_TABLE and len(trial.training.features.levels) <= 50 and not random_cuts
         plan = cls(1, 1, 31 if random_cuts else 24, 255 if fine else 63, random_cuts)
@@ -57,7 +57,7 @@ class Plan:
         in_time = int(len(training) * allowance / self.seconds(training, len(training)))
         return min(max(FEWEST_ROWS, in_time), rows_in_memory(training))
 
-    def scaled_up(self, trial: Trial, training: Training) -> "Plan":
+    def scaled_up(self, trial: Trial, training: Training) -> "BoostingPlan":
         """More rows bear more trees, and many more bear larger ones."""
         growth = min(len(training), self.affordable_rows(training)) / len(trial)
         return replace(self, rounds=round(self.rounds * 1.2), leaves=round(self.leaves * np.clip(growth, 1, 16) ** 0.5))

@@ -9,6 +9,7 @@ import numpy as np
 from surecut.classifiers.base import REJECTED, Classifier, Evidence, Predictions, Training, Work
 from surecut.preprocessing.encoding import Encoder
 from surecut.preprocessing.scaling import Ends
+from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
@@ -16,7 +17,6 @@ from surecut.search.clusters import Clusters
 from surecut.table.features import Features
 
 ROWS_ANSWERED_AT_ONCE, CELLS_ANSWERED_AT_ONCE = 400_000, 16_000_000
-CELLS_MEASURED_AT_ONCE = 2_000_000
 
 
 class ClusterClassifier(Classifier):
@@ -29,10 +29,8 @@ class ClusterClassifier(Classifier):
         self._learn(job)
 
     def predict(self, features: Features, job: Job) -> Predictions:
-        step, parts = min(ROWS_ANSWERED_AT_ONCE, 1 + CELLS_ANSWERED_AT_ONCE // len(self._encoder.sources)), []
-        for start in range(0, max(len(features), 1), step):
-            job.check()
-            parts.append(self._answer(features.take(slice(start, start + step)), job))
+        size = min(ROWS_ANSWERED_AT_ONCE, batch_rows(len(self._encoder.sources), CELLS_ANSWERED_AT_ONCE))
+        parts = [self._answer(features.take(batch), job) for batch in batches(max(len(features), 1), size, job)]
         confidences = {name: np.concatenate([p.confidences[name] for p in parts]) for name in self.confidence_names}
         return Predictions(np.concatenate([p.labels for p in parts]), confidences, sum((p.work for p in parts), Work()))
 
@@ -70,11 +68,10 @@ class ClusterClassifier(Classifier):
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
         evidence = []
-        queries, step = self._encoder.transform(features, job), 1 + CELLS_MEASURED_AT_ONCE // len(self._encoder.sources)
+        queries, step = self._encoder.transform(features, job), batch_rows(len(self._encoder.sources))
         for query, (members, note) in zip(queries, self._members(features, job), strict=True):
             distances = np.empty(len(members))
-            for start in range(0, len(members), step):
-                part = slice(start, start + step)
+            for part in batches(len(members), step):
                 rows = self._encoder.transform(self._training.features.take(members[part]), job)
                 distances[part] = np.linalg.norm(rows - query, axis=1)
             order = np.lexsort((members, distances))

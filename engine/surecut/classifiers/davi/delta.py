@@ -151,8 +151,8 @@ class RadiusClassifier(TreeClassifier):
 
 class DeltaModal(RadiusClassifier):
     def _clusters(self, queries: np.ndarray, job: Job) -> Clusters:
-        poll = self._index.vote(queries, self._bound, self._index.labels, self._index.class_sizes, job)
-        return Clusters(poll.winners, poll.sizes, poll.votes, poll.entropy)
+        voted = self._index.vote(queries, self._bound, self._index.labels, self._index.class_sizes, job)
+        return Clusters(voted.winners, voted.sizes, voted.votes, voted.entropy)
 
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:
         queries = self._encoder.transform(features, job)

@@ -11,7 +11,7 @@ from surecut.runtime.jobs import Job
 from surecut.search.cosine import directions
 from surecut.search.index import NeighbourIndex, Voters, Votes
 
-_LADDER_RUNGS = 10
+_GRADING_QUOTAS = 10  # about how many quotas KNS3 tests, to give a confidence
 # Shared votes are fractions with a denominator below 2^31, so only a whole number comes this near to one.
 _NEARLY_WHOLE = 2e-10
 
@@ -44,8 +44,8 @@ class NeighbourVoting:
         """Only the winners are sure: the search stops as soon as it knows them."""
         if self.q:
             return self._by_quota(queries, np.array([self.q]), job)
-        rungs = None if self.method == "kns2" else self._majority()
-        return self.index.votes(self.measured(queries), self.k, self.weighted, job, with_shares=False, rungs=rungs)
+        quotas = None if self.method == "kns2" else self._majority()
+        return self.index.votes(self.measured(queries), self.k, self.weighted, job, with_shares=False, quotas=quotas)
 
     def shares(self, queries: Any, job: Job) -> np.ndarray:
         """The winner of a tied vote leads by one rounding step if need be, so that the largest share names it."""
@@ -57,7 +57,7 @@ class NeighbourVoting:
     def decide(self, queries: Any, job: Job) -> Votes:
         """Labels with confidences. Grading needs the distances that KNS2 and KNS3 save time by never finding."""
         if self.q or (self.method == "kns3" and not self.weighted):
-            return self._by_quota(queries, self._ladder() if self.method == "kns3" else None, job)
+            return self._by_quota(queries, self._grading_quotas() if self.method == "kns3" else None, job)
         graded = self.weighted and not self._counting
         return self.index.votes(self.measured(queries), self.k, self.weighted, job, with_shares=False, graded=graded)
 
@@ -68,22 +68,22 @@ class NeighbourVoting:
         """The votes that draw, and those that win; the same for either class."""
         return [(self.k + 1) // 2, self.k // 2 + 1]
 
-    def _ladder(self) -> np.ndarray:
-        deciding, step = [self.q] if self.q else self._majority(), max(1, self.k // _LADDER_RUNGS)
+    def _grading_quotas(self) -> np.ndarray:
+        deciding, step = [self.q] if self.q else self._majority(), max(1, self.k // _GRADING_QUOTAS)
         return np.unique([1, *range(deciding[0], 0, -step), *range(deciding[-1], self.k, step), self.k])
 
-    def _by_quota(self, queries: Any, rungs: np.ndarray | None, job: Job) -> Votes:
+    def _by_quota(self, queries: Any, quotas: np.ndarray | None, job: Job) -> Votes:
         """The confidence runs from 1/2 at the line between the two answers to 1 for a unanimous vote."""
         k, asked = self.k, None
-        if rungs is not None and self.method != "kns2":
-            asked = (rungs if self.positive else k + 1 - rungs).tolist()
-        found = self.index.votes(self.measured(queries), k, False, job, rungs=asked)
+        if quotas is not None and self.method != "kns2":
+            asked = (quotas if self.positive else k + 1 - quotas).tolist()
+        found = self.index.votes(self.measured(queries), k, False, job, quotas=asked)
         votes = found.shares[:, self.positive] * k
         whole = np.floor(votes + _NEARLY_WHOLE)
         wins = whole >= self.q if self.q else found.winners == self.positive
-        if rungs is not None:  # of the votes between two rungs, take those nearest the line
-            above = np.searchsorted(rungs, whole, "right")
-            votes = np.where(wins, np.append(0, rungs)[above], np.append(rungs, k + 1)[above] - 1)
+        if quotas is not None:  # of the votes between two quotas, take those nearest the line
+            above = np.searchsorted(quotas, whole, "right")
+            votes = np.where(wins, np.append(0, quotas)[above], np.append(quotas, k + 1)[above] - 1)
         line = self.q - 0.5 if self.q else k / 2
         lead = np.maximum(np.where(wins, (votes - line) / (k - line), (line - votes) / line), 0)
         winners = np.where(wins, self.positive, (1 - self.positive) % len(self.index.class_sizes))

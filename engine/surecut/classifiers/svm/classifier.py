@@ -1,16 +1,18 @@
 """The RBF support vector machine of the catalog: trained by scikit-learn, predicted by SVP1."""
 
 import logging
+from collections.abc import Iterator
 
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Evidence, Predictions, Training, Work
 from surecut.preprocessing.encoding import Encoder
+from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
 from surecut.search.cosine import unit_rows
 from surecut.search.svm.machine import Machine
-from surecut.search.svm.svp1 import Predictor, Verdicts
+from surecut.search.svm.svp1 import Predictor, SvmPredictions
 from surecut.table.features import Features, Matrix
 
 UNTRAINED_MARGIN = -10.0  # of a class that has no training row
@@ -51,38 +53,38 @@ class SupportVectorMachine(Classifier):
     def predict(self, features: Features, job: Job) -> Predictions:
         labels, confidence, distances = np.empty(len(features), np.int32), np.empty(len(features)), 0
         for part in self._parts(features):
-            verdicts = self._verdicts(features.take(part), job)
-            labels[part], confidence[part] = self._present[verdicts.labels], confidence_of(verdicts.margins)
-            distances += verdicts.distances
+            predictions = self._predictions(features.take(part), job)
+            labels[part], confidence[part] = self._present[predictions.labels], confidence_of(predictions.margins)
+            distances += predictions.distances
         return Predictions(labels, {"margin": confidence}, Work(distances, len(features) * len(self._support)))
 
     def class_margins(self, features: Features, job: Job) -> tuple[np.ndarray, Work]:
         """Rows x classes: each class's weakest margin against another, which is positive only for the label."""
         margins, distances = np.full((len(features), len(self._classes)), UNTRAINED_MARGIN), 0
         for part in self._parts(features):
-            verdicts = self._verdicts(features.take(part), job)
-            margins[part, self._present] = verdicts.margins
-            distances += verdicts.distances
+            predictions = self._predictions(features.take(part), job)
+            margins[part, self._present] = predictions.margins
+            distances += predictions.distances
         return margins, Work(distances, len(features) * len(self._support))
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
-        """The support vectors that weigh most in the duel that the label came nearest to losing."""
+        """The support vectors that weigh most in the pair of classes that the label came nearest to losing."""
         machine, rows = self._predictor.machine, self._encode(features, job)
-        vectors, duels, weights = machine.terms()
+        vectors, pairs, weights = machine.terms()
         firsts, seconds = np.triu_indices(len(machine.counts), 1)
         evidence = []
         for row, label in enumerate(self._predictor.predict(rows, job, method="scan").labels):
             squared = self._predictor.squared_distances(rows[row : row + 1], job)
             pulls = weights * np.exp(-machine.gamma * squared)[vectors]
-            margins = np.bincount(duels, pulls, len(firsts)) + machine.offsets
-            duel = np.where(firsts == label, margins, np.where(seconds == label, -margins, np.inf)).argmin()
-            terms = np.flatnonzero((duels == duel) & (pulls != 0))
+            margins = np.bincount(pairs, pulls, len(firsts)) + machine.offsets
+            pair = np.where(firsts == label, margins, np.where(seconds == label, -margins, np.inf)).argmin()
+            terms = np.flatnonzero((pairs == pair) & (pulls != 0))
             strongest = terms[np.argsort(-np.abs(pulls[terms]), kind="stable")[:EVIDENCE_ROWS]]
             strongest = strongest[np.argsort(squared[vectors[strongest]], kind="stable")]
             sizes, shown = np.abs(pulls[strongest]), vectors[strongest]
             note = "No support vector is near enough to count, so the SVM gives its default answer."
             if len(shown):
-                winner, rival = (self._classes[self._present[c]] for c in (label, firsts[duel] + seconds[duel] - label))
+                winner, rival = (self._classes[self._present[c]] for c in (label, firsts[pair] + seconds[pair] - label))
                 note = (
                     f"The closest call was {winner} against {rival}. These {len(shown)} support vectors weigh most in "
                     f"it, and together carry {sizes.sum() / np.abs(pulls[terms]).sum():.1%} of its weight."
@@ -111,11 +113,11 @@ class SupportVectorMachine(Classifier):
         support = checked_array(state, "support", np.int64, machine.vectors.shape[:1], within=(0, training_rows - 1))
         self.adopt(encoder, machine, present, support, classes)
 
-    def _parts(self, features: Features) -> list[slice]:
-        step = 1 + CELLS_AT_ONCE // (len(self._present) + (32 if features.is_sparse else len(self._encoder.sources)))
-        return [slice(first, first + step) for first in range(0, len(features), step)]
+    def _parts(self, features: Features) -> Iterator[slice]:
+        width = len(self._present) + (32 if features.is_sparse else len(self._encoder.sources))
+        return batches(len(features), batch_rows(width, CELLS_AT_ONCE))
 
-    def _verdicts(self, features: Features, job: Job) -> Verdicts:
+    def _predictions(self, features: Features, job: Job) -> SvmPredictions:
         return self._predictor.predict(self._encode(features, job), job, with_margins=True)
 
     def _encode(self, features: Features, job: Job) -> Matrix:

@@ -19,7 +19,7 @@ from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.search.sparse.rows import canonical
 from surecut.search.svm.machine import Machine
-from surecut.search.svm.svp1 import METHODS, Predictor, Verdicts
+from surecut.search.svm.svp1 import METHODS, Predictor, SvmPredictions
 
 _ROWS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64, "order": "C"}
 
@@ -87,22 +87,22 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         return cls(gamma=machine.gamma)._adopt(machine, labels)
 
     def predict(self, X: Any) -> np.ndarray:
-        winners = self._verdicts(X, with_margins=False).labels
+        winners = self._predictions(X, with_margins=False).labels
         return self._labels[winners]
 
     def decision_function(self, X: Any) -> np.ndarray:
         """For two classes, SVC's margin. For more, each class's weakest margin: positive only for the predicted one."""
-        margins = self._verdicts(X, with_margins=True).margins[:, np.argsort(self._labels)]
+        margins = self._predictions(X, with_margins=True).margins[:, np.argsort(self._labels)]
         return margins[:, 1] if len(self.classes_) == 2 else margins
 
     def confidence(self, X: Any) -> np.ndarray:
         """In the predicted class, from 0.5 on a boundary up to 1. It ranks rows, and is not a probability."""
-        return confidence_of(self._verdicts(X, with_margins=True).margins)
+        return confidence_of(self._predictions(X, with_margins=True).margins)
 
     def count_work(self, X: Any) -> Work:
         """The distances that `predict` computes for these rows, beside rows x support vectors."""
-        verdicts = self._verdicts(X, with_margins=False)
-        return Work(verdicts.distances, len(verdicts.labels) * int(self.n_support_.sum()))
+        predictions = self._predictions(X, with_margins=False)
+        return Work(predictions.distances, len(predictions.labels) * int(self.n_support_.sum()))
 
     def _adopt(self, machine: Machine, labels: np.ndarray) -> Self:
         self._predictor, self._labels = Predictor(machine), labels
@@ -113,7 +113,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         if self.method not in METHODS:
             raise SurecutError(f"The method cannot be '{self.method}'. Use {' or '.join(METHODS)}.")
 
-    def _verdicts(self, X: Any, with_margins: bool) -> Verdicts:
+    def _predictions(self, X: Any, with_margins: bool) -> SvmPredictions:
         check_is_fitted(self)
         self._check_method()
         rows = (

@@ -2,11 +2,13 @@
 
 import math
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from surecut.runtime.errors import SurecutError
@@ -23,17 +25,13 @@ STEP_SECONDS = 4e-9  # for each row in one step of the solver
 CACHE_MEGABYTES = 500
 
 
-class _QuickSVC(SVC):
-    def _warn_from_fit_status(self) -> None:
-        """Running out of steps is no news for the user: the fit starts again in a process."""
-
-
 def train(rows: Matrix, labels: np.ndarray, options: dict[str, Any], job: Job, warn: Callable[[str], None]) -> SVC:
     """`SVC(**options).fit(rows, labels)`, for labels counted from 0. `warn` hears of a fit that will take minutes."""
     options = {**options, "cache_size": CACHE_MEGABYTES, "random_state": 0}
     if not isinstance(rows, np.ndarray):  # LIBSVM takes only 32-bit indices
         parts = rows.data.copy(), rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
         rows = type(rows)(parts, shape=rows.shape)
+    options["gamma"] = _gamma_for(rows, options.get("gamma", "scale"))
     status, seconds = f"Training the SVM on {len(labels):,} rows", _kernel_seconds(rows)
     try:
         if seconds <= QUICK_SECONDS:
@@ -60,6 +58,14 @@ def train(rows: Matrix, labels: np.ndarray, options: dict[str, Any], job: Job, w
         raise SurecutError(str(error)) from error
 
 
+def _gamma_for(rows: Matrix, gamma: float | str) -> float | str:
+    """The word "scale" as SVC documents it. A fitted SVC has no public attribute for the number that it used."""
+    if gamma != "scale":
+        return gamma
+    variance = rows.var() if isinstance(rows, np.ndarray) else rows.multiply(rows).mean() - rows.mean() ** 2
+    return float(1 / (rows.shape[1] * variance)) if variance else 1.0
+
+
 def _kernel_seconds(rows: Matrix) -> float:
     """Roughly the time to work out the kernel for every pair of rows."""
     count = rows.shape[0]
@@ -70,8 +76,11 @@ def _kernel_seconds(rows: Matrix) -> float:
 def _quick_fit(rows: Matrix, labels: np.ndarray, options: dict[str, Any], job: Job) -> SVC:
     """With a cap on the solver's steps, so that the thread soon ends even if Cancel leaves it behind."""
     rivals = max(len(np.unique(labels)) - 1, 1)
-    steps = max(int(QUICK_SECONDS / (STEP_SECONDS * len(labels) * rivals)), 1)
-    return in_background(partial(_QuickSVC(**options, max_iter=steps).fit, rows, labels), job)
+    steps = 2 ** int(QUICK_SECONDS / (STEP_SECONDS * len(labels) * rivals)).bit_length() // 2 + 1
+    # Running out of steps is no news: the fit starts again in a process. `catch_warnings` is not safe on threads, so
+    # the filter stays, and names this cap (one of a few odd numbers) to leave the caller's own warnings alone.
+    warnings.filterwarnings("ignore", rf"Solver terminated early \(max_iter={steps}\)", ConvergenceWarning)
+    return in_background(partial(SVC(**options, max_iter=steps).fit, rows, labels), job)
 
 
 def estimate_seconds(rows: Matrix, labels: np.ndarray, options: dict[str, Any], job: Job) -> float:

@@ -8,15 +8,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
 LEAF = 64
-CPU_FEATURES = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+_HOST_FEATURES = binding.get_host_cpu_features().flatten() if config.ENABLE_AVX else ""
+CPU_FEATURES = (_HOST_FEATURES if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
 HAS_AVX512 = "+avx512f" in CPU_FEATURES
 I1, I32, I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 

@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.simd.memory import peek, poke
 
 _TIMES_ITS_LOG = np.array([count * math.log2(count or 1) for count in range(512)])
 
 
-@bundle
 class Blocks(NamedTuple):
     """All int32. A block has one entry for each label in it, so a million equal rows cost no more than two."""
 
@@ -23,8 +21,7 @@ class Blocks(NamedTuple):
     entry_counts: np.ndarray
 
 
-@bundle
-class Totals(NamedTuple):
+class PrefixCounts(NamedTuple):
     """What lets a window of any width be counted from its two ends."""
 
     block_of_member: np.ndarray  # int32
@@ -32,7 +29,6 @@ class Totals(NamedTuple):
     shift: int
 
 
-@bundle
 class Windows(NamedTuple):
     """For each place."""
 
@@ -116,7 +112,7 @@ def _add_blocks(blocks: Blocks, first: int, stop: int, sign: int, counts: np.nda
 
 
 @kernel
-def run_up_totals(blocks: Blocks, totals: Totals) -> None:
+def run_up_totals(blocks: Blocks, totals: PrefixCounts) -> None:
     """Given zeros."""
     for block in range(1, len(blocks.first_member) - 1):
         poke(totals.block_of_member, peek(blocks.first_member, block), 1)
@@ -138,7 +134,7 @@ def _times_its_log(count: int) -> float:
 
 @kernel
 def open_windows(
-    blocks: Blocks, totals: Totals, places: np.ndarray, widths: np.ndarray, counts: np.ndarray, windows: Windows
+    blocks: Blocks, totals: PrefixCounts, places: np.ndarray, widths: np.ndarray, counts: np.ndarray, windows: Windows
 ) -> None:
     """Take whole blocks until there are `width` rows on each side. A block at the place counts half for each."""
     edges, shift, classes = blocks.first_member, totals.shift, len(counts)

@@ -9,14 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 
 RADIX_BITS = 11
 SHORT_RUN = 24
 
 
-@bundle
 class Sorter(NamedTuple):
     order: np.ndarray  # int32 rows
     tied: np.ndarray  # int32: on how many ranked columns each row of the order equals the one before it

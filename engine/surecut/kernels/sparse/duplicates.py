@@ -3,13 +3,13 @@
 import numpy as np
 
 from surecut.kernels.jit import kernel
-from surecut.kernels.rows import Rows
+from surecut.kernels.rows import FlatRows
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def take_fingerprints(rows: Rows, start: int, stop: int, fingerprints: np.ndarray) -> None:
+def take_fingerprints(rows: FlatRows, start: int, stop: int, fingerprints: np.ndarray) -> None:
     """Each is a whole number that float64 holds."""
     for row in range(start, stop):
         total = np.uint64(0)
@@ -21,7 +21,7 @@ def take_fingerprints(rows: Rows, start: int, stop: int, fingerprints: np.ndarra
 
 
 @kernel
-def part_false_twins(rows: Rows, start: int, stop: int, originals: np.ndarray) -> None:
+def split_hash_collisions(rows: FlatRows, start: int, stop: int, originals: np.ndarray) -> None:
     """A row that differs from its supposed original becomes its own."""
     for row in range(start, stop):
         if originals[row] != row:

@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
-from surecut.kernels.rows import Rows, sparse_distance
+from surecut.kernels.rows import FlatRows, sparse_distance
 from surecut.kernels.simd.lanes import HAS_AVX512, LEAF, at_most, load_leaf, lowest_bit, multiply_add, splat_leaf, store
 from surecut.kernels.simd.memory import peek
 
@@ -25,7 +24,6 @@ RARE = -1
 LARGEST = 2.0**50  # a scaled value; the squares of millions of them still fit in float32
 
 
-@bundle
 class Index(NamedTuple):
     scale: float
     floor: float  # infinite if float32 cannot hold the rows, and then nothing is filtered out
@@ -38,8 +36,7 @@ class Index(NamedTuple):
     norms: np.ndarray  # float32, squared, and padded to whole blocks with NaN, which passes no comparison
 
 
-@bundle
-class Scratch(NamedTuple):
+class SparseScratch(NamedTuple):
     scores: np.ndarray  # float32, queries x padded rows
     found: np.ndarray  # the same memory as int32: the candidates, query after query, overwrite scores already read
     places: np.ndarray  # int32, queries x common columns: where in a block each of a query's entries looks
@@ -55,7 +52,7 @@ def _scaled(value: float, index: Index) -> float:
 
 
 @helper
-def _read_common(rows: Rows, row: int, index: Index, shifted: np.ndarray) -> float:
+def _read_common(rows: FlatRows, row: int, index: Index, shifted: np.ndarray) -> float:
     """Put the row's common columns, centred and scaled, in `shifted`. Returns the whole row's squared norm."""
     norm = 0.0
     for rank in range(len(shifted)):
@@ -72,7 +69,7 @@ def _read_common(rows: Rows, row: int, index: Index, shifted: np.ndarray) -> flo
 
 
 @kernel
-def add_rows(rows: Rows, start: int, stop: int, index: Index, ends: np.ndarray, shifted: np.ndarray) -> None:
+def add_rows(rows: FlatRows, start: int, stop: int, index: Index, ends: np.ndarray, shifted: np.ndarray) -> None:
     """`ends` says where each rare column's next entry goes."""
     for row in range(start, stop):
         index.norms[row] = _read_common(rows, row, index, shifted)
@@ -86,7 +83,7 @@ def add_rows(rows: Rows, start: int, stop: int, index: Index, ends: np.ndarray, 
 
 
 @inline
-def _score_common(count: int, index: Index, scratch: Scratch) -> None:
+def _score_common(count: int, index: Index, scratch: SparseScratch) -> None:
     """Block by block, so that all the queries use a block while it is in the cache."""
     height, width = len(index.norms), len(index.centre)
     for first in range(0, height, BLOCK):
@@ -102,7 +99,7 @@ def _score_common(count: int, index: Index, scratch: Scratch) -> None:
 
 
 @helper
-def _score_rare(queries: Rows, query: int, index: Index, scores: np.ndarray) -> int:
+def _score_rare(queries: FlatRows, query: int, index: Index, scores: np.ndarray) -> int:
     products = 0
     for at in range(queries.starts[query], queries.starts[query + 1]):
         factor, column = np.float32(-2 * _scaled(queries.values[at], index)), queries.columns[at]
@@ -134,7 +131,7 @@ def _kth_upper_bound(scores: np.ndarray, norms: np.ndarray, error: float, heap: 
 
 
 @kernel
-def find_candidates(queries: Rows, start: int, index: Index, scratch: Scratch, sizes: np.ndarray) -> int:
+def find_candidates(queries: FlatRows, start: int, index: Index, scratch: SparseScratch, sizes: np.ndarray) -> int:
     """For len(sizes) queries, list the rows that may be within the k-th distance. Returns the products taken."""
     height, width = len(index.norms), len(index.centre)
     for query in range(len(sizes)):
@@ -167,6 +164,6 @@ def find_candidates(queries: Rows, start: int, index: Index, scratch: Scratch, s
 
 
 @kernel
-def measure(queries: Rows, owners: np.ndarray, training: Rows, rows: np.ndarray, squared: np.ndarray) -> None:
+def measure(queries: FlatRows, owners: np.ndarray, training: FlatRows, rows: np.ndarray, squared: np.ndarray) -> None:
     for at in range(len(rows)):
         squared[at] = sparse_distance(queries, owners[at], training, rows[at])

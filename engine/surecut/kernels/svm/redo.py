@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from surecut.kernels.jit import inline, kernel
-from surecut.kernels.rows import Rows, sparse_distance
+from surecut.kernels.jit import helper, inline, kernel
+from surecut.kernels.rows import FlatRows, sparse_distance
 from surecut.kernels.simd.lanes import LANES, lane_sum, splat_doubles
 from surecut.kernels.simd.memory import load_first
-from surecut.kernels.svm.svp1 import Answers, most_voted
+from surecut.kernels.svm.svp1 import ScanResults, most_voted
 
 
 @inline
-def _dense_distance(a: Rows, row_a: int, b: Rows, row_b: int) -> float:
+def _dense_distance(a: FlatRows, row_a: int, b: FlatRows, row_b: int) -> float:
     """In sixteen sums at once. LIBSVM leaves the order of these additions to BLAS."""
     total = splat_doubles(0)
     for at in range(0, a.width, LANES):
@@ -22,8 +22,8 @@ def _dense_distance(a: Rows, row_a: int, b: Rows, row_b: int) -> float:
     return lane_sum(total)
 
 
-@kernel
-def measure(rows: Rows, row: int, vectors: Rows, squared: np.ndarray) -> None:
+@helper
+def _measure(rows: FlatRows, row: int, vectors: FlatRows, squared: np.ndarray) -> None:
     for vector in range(len(squared)):
         if len(rows.starts):
             squared[vector] = sparse_distance(rows, row, vectors, vector)
@@ -32,10 +32,15 @@ def measure(rows: Rows, row: int, vectors: Rows, squared: np.ndarray) -> None:
 
 
 @kernel
+def measure(rows: FlatRows, row: int, vectors: FlatRows, squared: np.ndarray) -> None:
+    _measure(rows, row, vectors, squared)
+
+
+@kernel
 def redo(
-    rows: Rows,
+    rows: FlatRows,
     chosen: np.ndarray,
-    vectors: Rows,
+    vectors: FlatRows,
     class_starts: np.ndarray,
     weights: np.ndarray,
     offsets: np.ndarray,
@@ -43,13 +48,13 @@ def redo(
     kernels: np.ndarray,
     margins: np.ndarray,
     votes: np.ndarray,
-    answers: Answers,
+    answers: ScanResults,
 ) -> None:
     for row in chosen:
-        measure(rows, row, vectors, kernels)
+        _measure(rows, row, vectors, kernels)
         for vector in range(len(kernels)):
             kernels[vector] = math.exp(-gamma * kernels[vector])
-        wanted, duel = len(answers.margins) > 0, 0
+        wanted, pair = len(answers.margins) > 0, 0
         if wanted:
             answers.margins[row, :] = np.inf
         for first in range(len(votes)):
@@ -59,9 +64,9 @@ def redo(
                     total += weights[second - 1, vector] * kernels[vector]
                 for vector in range(class_starts[second], class_starts[second + 1]):
                     total += weights[first, vector] * kernels[vector]
-                margins[duel] = total + offsets[duel]
+                margins[pair] = total + offsets[pair]
                 if wanted:
-                    answers.margins[row, first] = min(answers.margins[row, first], margins[duel])
-                    answers.margins[row, second] = min(answers.margins[row, second], -margins[duel])
-                duel += 1
+                    answers.margins[row, first] = min(answers.margins[row, first], margins[pair])
+                    answers.margins[row, second] = min(answers.margins[row, second], -margins[pair])
+                pair += 1
         answers.labels[row] = most_voted(margins, 0, 1, votes)

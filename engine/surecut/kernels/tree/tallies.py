@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.simd.lanes import LEAF, lowest_bit
 from surecut.kernels.simd.memory import peek, poke
 from surecut.kernels.tree.radius import Walker, find_within, measure_points
+from surecut.kernels.tree.vote import wins_tie
 
 UNTAGGED = -1
 
 
-@bundle
-class Poll(NamedTuple):
+class RadiusVotes(NamedTuple):
     tags: np.ndarray  # int32 for each training row: what it votes for
     tag_sizes: np.ndarray  # int64
     winners: np.ndarray  # int32 for each query; -1 for an empty ball
@@ -84,21 +83,18 @@ def count_by_steps(walker: Walker, order: np.ndarray, step: float, counts: np.nd
 
 
 @inline
-def _break_tie(walker: Walker, lane: int, query: int, poll: Poll, tally: np.ndarray, winner: int) -> int:
-    """The tag with the nearer row, then the larger one, then the first."""
+def _break_tie(walker: Walker, lane: int, query: int, voted: RadiusVotes, tally: np.ndarray, winner: int) -> int:
     most, closest = tally[winner], np.inf
     for find in range(walker.totals[lane]):
         for i in range(measure_points(walker, query, walker.finds[lane, find, 0], walker.finds[lane, find, 1])):
-            tag, squared = poll.tags[walker.picked[i]], walker.squared[i]
-            size, rival = poll.tag_sizes[tag], poll.tag_sizes[winner]
-            preferred = size > rival or (size == rival and tag < winner)
-            if tally[tag] == most and (squared < closest or (squared == closest and preferred)):
+            tag, squared = voted.tags[walker.picked[i]], walker.squared[i]
+            if tally[tag] == most and wins_tie(tag, squared, winner, closest, voted.tag_sizes):
                 closest, winner = squared, tag
     return winner
 
 
 @kernel
-def vote_within(walker: Walker, order: np.ndarray, poll: Poll, tally: np.ndarray, found: np.ndarray) -> None:
+def vote_within(walker: Walker, order: np.ndarray, voted: RadiusVotes, tally: np.ndarray, found: np.ndarray) -> None:
     """There may be nearly as many tags as rows, so only those met are visited. `tally` starts and ends as zeros."""
     for first in range(0, len(order), len(walker.finds)):
         count = min(len(walker.finds), len(order) - first)
@@ -107,7 +103,7 @@ def vote_within(walker: Walker, order: np.ndarray, poll: Poll, tally: np.ndarray
             query, met, size = order[first + lane], 0, 0
             for i in range(_found_rows(walker, lane, found)):
                 row = peek(found, i)
-                tag, copies = peek(poll.tags, row), peek(walker.counts, row)
+                tag, copies = peek(voted.tags, row), peek(walker.counts, row)
                 poke(found, met, tag)
                 met += peek(tally, tag) == 0
                 poke(tally, tag, peek(tally, tag) + copies)
@@ -117,8 +113,8 @@ def vote_within(walker: Walker, order: np.ndarray, poll: Poll, tally: np.ndarray
                 if tally[tag] >= most:
                     winner, most, tied = tag, tally[tag], tally[tag] == most
                 entropy -= tally[tag] / size * math.log2(tally[tag] / size)
-            poll.winners[query] = _break_tie(walker, lane, query, poll, tally, winner) if tied else winner
-            poll.sizes[query], poll.votes[query], poll.entropy[query] = size, most, entropy
+            voted.winners[query] = _break_tie(walker, lane, query, voted, tally, winner) if tied else winner
+            voted.sizes[query], voted.votes[query], voted.entropy[query] = size, most, entropy
             for tag in found[:met]:
                 tally[tag] = 0
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.simd.memory import peek, poke
 
@@ -20,7 +19,6 @@ _WHOLE = 720720
 _LEAD_WEIGHT = 0.3  # chosen by AURC on ten tables
 
 
-@bundle
 class Ballot(NamedTuple):
     labels: np.ndarray  # int32 for each training row
     counts: np.ndarray  # int32: how many equal rows it stands for
@@ -29,8 +27,7 @@ class Ballot(NamedTuple):
     weighted: bool
 
 
-@bundle
-class Outcome(NamedTuple):
+class VoteResults(NamedTuple):
     winners: np.ndarray  # int32 for each query
     confidences: np.ndarray  # float64: the winner's share of the vote, unless graded
     shares: np.ndarray  # float64 [queries, classes], starting at zero; or no rows if they are not wanted
@@ -54,6 +51,14 @@ def kth_distance(squared: np.ndarray, rows: np.ndarray, start: int, count: int, 
         middle = low + (high - low) / 2
         middle = middle if middle < high else low
     return high
+
+
+@inline
+def wins_tie(label: int, squared: float, rival: int, rival_squared: float, class_sizes: np.ndarray) -> bool:
+    """Between classes with equal votes: the one with the nearer row, then the larger one, then the first."""
+    if squared != rival_squared:
+        return squared < rival_squared
+    return class_sizes[label] > class_sizes[rival] or (class_sizes[label] == class_sizes[rival] and label < rival)
 
 
 @helper
@@ -104,9 +109,7 @@ def vote(
             x, label = peek(squared, i), peek(ballot.labels, peek(rows, start + i))
             if x == NEARER:
                 return UNDECIDED
-            size, rival = ballot.class_sizes[label], ballot.class_sizes[winner]
-            preferred = size > rival or (size == rival and label < winner)
-            if tally[label] == best and (x < closest or (x == closest and preferred)):
+            if tally[label] == best and wins_tie(label, x, winner, closest, ballot.class_sizes):
                 closest, winner = x, label
     for label in range(classes):
         tally[label] /= total
@@ -114,11 +117,11 @@ def vote(
 
 
 @inline
-def record(outcome: Outcome, query: int, winner: int, tally: np.ndarray) -> None:
-    outcome.winners[query], outcome.confidences[query] = winner, tally[winner]
-    if len(outcome.shares):
-        for label in range(outcome.shares.shape[1]):
-            outcome.shares[query, label] = tally[label]
+def record(results: VoteResults, query: int, winner: int, tally: np.ndarray) -> None:
+    results.winners[query], results.confidences[query] = winner, tally[winner]
+    if len(results.shares):
+        for label in range(results.shares.shape[1]):
+            results.shares[query, label] = tally[label]
 
 
 @kernel
@@ -130,7 +133,7 @@ def vote_candidates(
     rows: np.ndarray,
     squared: np.ndarray,
     tally: np.ndarray,
-    outcome: Outcome,
+    results: VoteResults,
     first: int,
 ) -> None:
     """Vote for the queries from `first` on, each from a list that holds all of its voters.
@@ -142,7 +145,7 @@ def vote_candidates(
         start, size, mine = starts[i], sizes[i], squared[starts[i] :]
         kth = kth_distance(mine, rows, start, size, ballot.counts, ballot.k)
         winner = vote(ballot, mine, rows, start, size, kth, tally)
-        record(outcome, first + i, winner, tally)
+        record(results, first + i, winner, tally)
         if wider.k > ballot.k:
             share, own = tally[winner], kth
             other = kth = kth_distance(mine, rows, start, size, ballot.counts, wider.k)
@@ -151,4 +154,4 @@ def vote_candidates(
                 x, same = peek(mine, j), peek(ballot.labels, peek(rows, start + j)) == winner
                 own, other = min(own, x if same else np.inf), min(other, np.inf if same else x)
             lead = 1 / (1 + np.sqrt(own / other)) if own != other else 0.5
-            outcome.confidences[first + i] = (share + tally[winner] + _LEAD_WEIGHT * lead) / (2 + _LEAD_WEIGHT)
+            results.confidences[first + i] = (share + tally[winner] + _LEAD_WEIGHT * lead) / (2 + _LEAD_WEIGHT)

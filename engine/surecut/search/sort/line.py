@@ -11,7 +11,7 @@ import numpy as np
 from surecut.kernels.arrays import frozen
 from surecut.kernels.sort.blocks import (
     Blocks,
-    Totals,
+    PrefixCounts,
     Windows,
     gather_blocks,
     mark_runs,
@@ -105,10 +105,10 @@ class SortedLine:
         return int(widths[1 + np.abs(np.diff(entropy)).round(9).argmax()])
 
     @cached_property
-    def _totals(self) -> Totals:
+    def _totals(self) -> PrefixCounts:
         shift = max(0, self._class_count.bit_length() - 2)  # so that many classes take no more memory than four
         before = np.zeros(((self._block_count >> shift) + 1, self._class_count), np.int32)
-        totals = Totals(np.zeros(self.row_count, np.int32), before, shift)
+        totals = PrefixCounts(np.zeros(self.row_count, np.int32), before, shift)
         run_up_totals(self._blocks, totals)
         return totals
 

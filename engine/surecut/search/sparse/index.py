@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from surecut.kernels.arrays import aligned
-from surecut.kernels.rows import Rows, as_rows
+from surecut.kernels.rows import FlatRows, as_rows
 from surecut.kernels.sparse import search as sparse
-from surecut.kernels.sparse.search import BLOCK, LARGEST, RARE, Index, Scratch
+from surecut.kernels.sparse.search import BLOCK, LARGEST, RARE, Index, SparseScratch
+from surecut.runtime.batches import batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.threads import for_chunks
 from surecut.search.candidates import Candidates
@@ -39,7 +40,7 @@ class SparseSearch:
             yield first, found
             first += len(found.sizes)
 
-    def _candidates(self, asked: Rows, first: int, count: int, k: int, job: Job | None) -> Candidates:
+    def _candidates(self, asked: FlatRows, first: int, count: int, k: int, job: Job | None) -> Candidates:
         """Its count of distances takes the index's products as so many whole distances between average rows."""
         rows, sizes, products = self._filter(asked, first, count, k, job)
         training, height = as_rows(self._matrix), self._matrix.shape[0]
@@ -54,7 +55,7 @@ class SparseSearch:
         rows = rows if self._picks is None else self._picks[rows]
         return Candidates(np.cumsum(sizes) - sizes, sizes, rows, squared, distances)
 
-    def _filter(self, asked: Rows, first: int, count: int, k: int, job: Job | None) -> tuple[Any, np.ndarray, int]:
+    def _filter(self, asked: FlatRows, first: int, count: int, k: int, job: Job | None) -> tuple[Any, np.ndarray, int]:
         """For as many of the queries as there is room for: their candidates, how many each has, the products taken."""
         index, height = self._index, len(self._index.norms)
         group = max(1, min(max(GROUP_SCORES // height, 32), 256, 16 * GROUP_SCORES // height, count))
@@ -77,21 +78,19 @@ class SparseSearch:
         return np.concatenate([found[at] for at in range(0, done, group)]), sizes[:done], sum(products)
 
 
-def _scratch(index: Index, group: int, k: int) -> Scratch:
+def _scratch(index: Index, group: int, k: int) -> SparseScratch:
     width, scores = len(index.centre), aligned(group * len(index.norms))
     places, factors = np.empty(group * width, np.int32), np.empty(group * width, np.float32)
     lengths, heap = np.empty(group, np.int64), np.empty(k, np.float32)
-    return Scratch(scores, scores.view(np.int32), places, factors, lengths, np.empty(width), heap)
+    return SparseScratch(scores, scores.view(np.int32), places, factors, lengths, np.empty(width), heap)
 
 
 def _build_index(matrix: Any, job: Job | None) -> Index:
     (count, width), rows = matrix.shape, as_rows(matrix)
     filled, largest = np.zeros(width, np.int64), 1e-300
-    for first in range(0, len(rows.values), STEP_ENTRIES):
-        if job:
-            job.check()
-        values = rows.values[first : first + STEP_ENTRIES]
-        filled += np.bincount(rows.columns[first : first + STEP_ENTRIES], minlength=width)
+    for batch in batches(len(rows.values), STEP_ENTRIES, job):
+        values = rows.values[batch]
+        filled += np.bincount(rows.columns[batch], minlength=width)
         largest = max(largest, float(values.max()), -float(values.min()))
     # The limits keep any distance that float32 can judge clear of float64's own overflow and underflow.
     scale = min(max(2.0**20 / largest, 2.0**-448), 2.0**448)
@@ -113,8 +112,6 @@ def _build_index(matrix: Any, job: Job | None) -> Index:
     index = Index(scale, floor, ranks, centre, aligned(height * len(common)), *lists, norms)
     index.common[(height - BLOCK) * len(common) :] = 0
     step = max(1, STEP_ENTRIES * count // (len(rows.values) + count * (1 + len(common))))
-    for first in range(0, count, step):
-        if job:
-            job.check()
-        sparse.add_rows(rows, first, min(first + step, count), index, ends, np.empty(len(common)))
+    for batch in batches(count, step, job):
+        sparse.add_rows(rows, batch.start, batch.stop, index, ends, np.empty(len(common)))
     return index

@@ -14,7 +14,7 @@ LARGEST_WEIGHT = 1e30  # so that float32 sums of them stay finite
 
 @dataclass(frozen=True)
 class Machine:
-    """Each pair of classes has a duel, in the order (0, 1), (0, 2) ... (1, 2) ...; a positive margin is for the first.
+    """One against one: pairs of classes go (0, 1), (0, 2) ... (1, 2) ..., and a positive margin is for the first.
 
     margin = offset + the sum of weight * exp(-gamma * squared distance) over the support vectors of the two classes.
     """
@@ -37,7 +37,10 @@ class Machine:
         counts = np.array(fitted.n_support_, np.int64)
         sign = -1.0 if len(counts) == 2 else 1.0  # scikit-learn turns a two-class margin round
         weights = np.ascontiguousarray(sign * weights)
-        return cls(vectors, counts, weights, sign * np.asarray(fitted.intercept_), float(fitted._gamma))
+        gamma = 1 / vectors.shape[1] if fitted.gamma == "auto" else fitted.gamma
+        if gamma == "scale":  # only a caller's own SVC: the number came from its training rows, and is nowhere else
+            gamma = fitted._gamma
+        return cls(vectors, counts, weights, sign * np.asarray(fitted.intercept_), float(gamma))
 
     @property
     def is_sparse(self) -> bool:
@@ -48,7 +51,7 @@ class Machine:
         return np.repeat(np.arange(len(self.counts)), self.counts)
 
     def terms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The support vector, the duel and the weight of every term that is not zero, by support vector."""
+        """The support vector, the pair and the weight of every term that is not zero, by support vector."""
         vectors, rivals = np.nonzero(self.weights.T)
         weights, own = self.weights[rivals, vectors], self.vector_classes[vectors]
         rivals = rivals + (rivals >= own)

@@ -21,9 +21,10 @@ from surecut.kernels.arrays import frozen
 from surecut.kernels.rows import as_rows
 from surecut.kernels.svm.lanes import CUTOFF
 from surecut.kernels.svm.redo import measure
-from surecut.kernels.svm.svp1 import TILE, UNSURE, Answers
+from surecut.kernels.svm.svp1 import TILE, UNSURE, ScanResults
 from surecut.kernels.tree.build import CHILD, START, STOP
 from surecut.kernels.tree.duplicates import LARGEST_VALUE
+from surecut.runtime.batches import batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.search.duplicates import Merged, merge_duplicates
@@ -43,9 +44,9 @@ PROBED_ROWS, PROBED_PIVOTS = 1024, 24
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class SvmPredictions:
     labels: np.ndarray  # int32
-    margins: np.ndarray  # rows x classes: each class's weakest duel, positive only for the label; no rows if not asked
+    margins: np.ndarray  # rows x classes: each class's weakest pair, positive only for the label; no rows if not asked
     distances: int
 
 
@@ -59,7 +60,7 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.machine,)
 
-    def predict(self, queries: Any, job: Job, with_margins: bool = False, method: str = "auto") -> Verdicts:
+    def predict(self, queries: Any, job: Job, with_margins: bool = False, method: str = "auto") -> SvmPredictions:
         """For finite rows, dense or sparse. A sparse machine also takes columns that it has never seen."""
         count, width = queries.shape[0], self.machine.vectors.shape[1]
         if queries.shape[1] != width and not self.machine.is_sparse:
@@ -69,17 +70,17 @@ class Predictor:
         both_sparse = self.machine.is_sparse and not isinstance(queries, np.ndarray)
         step = SLAB_ROWS if both_sparse else min(SLAB_ROWS, max(SLAB_CELLS // max(width, 1), 4 * TILE))
         answers, distances = self._scanner.blank_answers(count, with_margins), 0
-        for first in range(0, count, step):
-            slab = queries if step >= count else queries[first : first + step]
-            part = Answers(*(array[first : first + step] for array in answers))
+        for batch in batches(count, step):
+            slab = queries if step >= count else queries[batch]
+            part = ScanResults(*(array[batch] for array in answers))
             distances += self._answer(self._like_vectors(slab), part, method, job)
         if with_margins:
-            # A winner that lost a duel, or won one by exactly 0, still ranks first.
+            # A winner that lost a pair, or won one by exactly 0, still ranks first.
             winners = np.arange(count), answers.labels
             best = np.maximum(answers.margins[winners], TINY)
             np.minimum(answers.margins, -TINY, out=answers.margins)
             answers.margins[winners] = best
-        return Verdicts(answers.labels, answers.margins, distances)
+        return SvmPredictions(answers.labels, answers.margins, distances)
 
     def squared_distances(self, row: Any, job: Job) -> np.ndarray:
         """From a matrix of one row to every support vector."""
@@ -93,7 +94,7 @@ class Predictor:
             return canonical(rows)
         return frozen(rows if isinstance(rows, np.ndarray) else rows.toarray())
 
-    def _answer(self, slab: Any, answers: Answers, method: str, job: Job) -> int:
+    def _answer(self, slab: Any, answers: ScanResults, method: str, job: Job) -> int:
         count, labels_only = slab.shape[0], not len(answers.margins)
         too_quick = method == "auto" and count * self._row_seconds < QUICK_SECONDS
         if self.machine.is_sparse or method == "scan" or too_quick or max(slab.max(), -slab.min()) > LARGEST_VALUE:
@@ -110,7 +111,7 @@ class Predictor:
                 answers.margins[:] = answers.margins[merged.originals]
         return distances
 
-    def _answer_by_tree(self, slab: np.ndarray, merged: Merged, answers: Answers, job: Job) -> int:
+    def _answer_by_tree(self, slab: np.ndarray, merged: Merged, answers: ScanResults, job: Job) -> int:
         tree, labels_only = build_tree(slab, merged.distinct, merged.counts, job), not len(answers.margins)
         nodes, order, distances = tree.arrays.nodes, tree.order.astype(np.int64), 0
         positions = np.arange(len(order))
@@ -127,18 +128,20 @@ class Predictor:
             distances += self._ask_pivots(pivots, job, radii=radii, alive=alive)[1]
         return distances + self._scan(slab, pending, answers, job, alive)
 
-    def _scan(self, slab: Any, chosen: np.ndarray, answers: Answers, job: Job, alive: np.ndarray = ALL_ALIVE) -> int:
+    def _scan(
+        self, slab: Any, chosen: np.ndarray, answers: ScanResults, job: Job, alive: np.ndarray = ALL_ALIVE
+    ) -> int:
         rows = as_rows(slab)
         # A tile costs as much for one row as for 64. Margins always take it, so that they never depend on the batch.
         lone_label = len(chosen) == 1 and not len(answers.margins)
         distances = 0 if lone_label else self._scanner.scan(rows, chosen, answers, job, alive=alive)
         return distances + self._scanner.redo_unsure(rows, chosen, answers, job)
 
-    def _ask_pivots(self, pivots: np.ndarray, job: Job, **options: Any) -> tuple[Answers, int]:
+    def _ask_pivots(self, pivots: np.ndarray, job: Job, **options: Any) -> tuple[ScanResults, int]:
         answers = self._scanner.blank_answers(len(pivots))
         return answers, self._scanner.scan(as_rows(pivots), np.arange(len(pivots)), answers, job, **options)
 
-    def _settle(self, slab: np.ndarray, pending: np.ndarray, firsts: np.ndarray, answers: Answers, job: Job) -> int:
+    def _settle(self, slab: np.ndarray, pending: np.ndarray, firsts: np.ndarray, answers: ScanResults, job: Job) -> int:
         """Label what the rules can of the nodes that begin at pending[firsts]. Returns the distances computed."""
         pivots, radii, squared_gaps = _balls(slab, pending, firsts)
         sizes = np.diff(firsts, append=len(pending))
@@ -163,7 +166,7 @@ class Predictor:
         sample = self.machine.vectors[:: self._scanner.vector_count // 48 + 1]
         if not len(sample):
             return 1.0
-        return float(np.mean(_squared_distances(sample, sample) * self._scanner.plan.scale**2 < CUTOFF))
+        return float(np.mean(_squared_distances(sample, sample) * self._scanner.layout.scale**2 < CUTOFF))
 
     def _tree_pays_off(self, slab: np.ndarray, distinct: np.ndarray, labels_only: bool, job: Job) -> bool:
         """From a few rows: those whose margins would vouch for a leaf's worth of others are likely to be settled."""

@@ -1,4 +1,4 @@
-"""Drive KNS1, and try again with more room where ties overflow a pile."""
+"""Drive KNS1, and try again with more room where ties overflow a buffer."""
 
 from collections.abc import Callable
 from itertools import count
@@ -8,12 +8,12 @@ import numpy as np
 from surecut.kernels.jit import wait_if_compiling_elsewhere
 from surecut.kernels.tree.collect import Search
 from surecut.kernels.tree.kns1 import Lists, kns1_list, kns1_vote
-from surecut.kernels.tree.vote import Ballot, Outcome
+from surecut.kernels.tree.vote import Ballot, VoteResults
 from surecut.kernels.tree.walk import Queries
 from surecut.runtime.jobs import Job
 from surecut.search.candidates import Candidates
 from surecut.search.tree.build import BallTree
-from surecut.search.tree.searching import pile_capacity, search_all
+from surecut.search.tree.searching import buffer_capacity, search_all
 
 
 def _search_until_done(
@@ -28,7 +28,7 @@ def _search_until_done(
     """Call `step(search, some of the order, done)` until every query is done. Returns the distances computed."""
     done, distances = np.zeros(len(queries.picks), np.bool_), 0
     for attempt in count():
-        capacity = pile_capacity(tree, ballot.k, attempt)
+        capacity = buffer_capacity(tree, ballot.k, attempt)
         distances += search_all(tree, queries, order, ballot, capacity, job, lambda s, part: step(s, part, done))
         order = order[~done[order]]
         if not len(order):
@@ -39,10 +39,10 @@ def _search_until_done(
 
 
 def vote_by_kns1(
-    tree: BallTree, queries: Queries, order: np.ndarray, ballot: Ballot, outcome: Outcome, job: Job
+    tree: BallTree, queries: Queries, order: np.ndarray, ballot: Ballot, results: VoteResults, job: Job
 ) -> int:
     return _search_until_done(
-        tree, queries, order, ballot, job, lambda search, part, done: kns1_vote(search, part, outcome, done)
+        tree, queries, order, ballot, job, lambda search, part, done: kns1_vote(search, part, results, done)
     )
 
 

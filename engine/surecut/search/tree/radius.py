@@ -11,7 +11,7 @@ from surecut.kernels.simd.lanes import LEAF
 from surecut.kernels.tree.radius import Walker, label_nodes, nearest_other_class
 from surecut.kernels.tree.tallies import (
     UNTAGGED,
-    Poll,
+    RadiusVotes,
     count_by_steps,
     count_within,
     grow_clusters,
@@ -66,18 +66,18 @@ class RadiusIndex:
         self._share(queries, order, deltas, job, lambda walker, part: nearest_other_class(walker, part, labels, *known))
         return deltas
 
-    def vote(self, rows: np.ndarray, bound: float, tags: np.ndarray, tag_sizes: np.ndarray, job: Job) -> Poll:
+    def vote(self, rows: np.ndarray, bound: float, tags: np.ndarray, tag_sizes: np.ndarray, job: Job) -> RadiusVotes:
         count = len(rows)
         sizes, votes = np.empty((2, count), np.int64)
-        poll = Poll(frozen(tags, np.int32), tag_sizes, np.empty(count, np.int32), sizes, votes, np.empty(count))
+        voted = RadiusVotes(frozen(tags, np.int32), tag_sizes, np.empty(count, np.int32), sizes, votes, np.empty(count))
 
         def step(walker: Walker, part: np.ndarray) -> None:
             vote_within(
-                walker, part, poll, np.zeros(len(tag_sizes), np.int64), np.empty(len(self._tree.order), np.int32)
+                walker, part, voted, np.zeros(len(tag_sizes), np.int64), np.empty(len(self._tree.order), np.int32)
             )
 
         self._share(*self._place(rows, job), np.full(count, bound), job, step)
-        return poll
+        return voted
 
     def sizes(self, picks: np.ndarray, bounds: np.ndarray, job: Job) -> np.ndarray:
         """For each picked row, the rows within its bound."""

@@ -37,7 +37,7 @@ def test_every_method_gives_the_same_labels(weights, k):
 
 @pytest.mark.parametrize("q", ["majority", 5, 33])
 @pytest.mark.parametrize("positive", ["a", "b"])
-def test_the_ladder_understates_the_vote_by_less_than_a_rung(q, positive):
+def test_the_ladder_understates_the_vote_by_less_than_a_quota(q, positive):
     settings = {"k": 40, "weights": "uniform", "q": q, "positive": positive}
     exact, ladder = predict(method="kns1", **settings), predict(method="kns3", **settings)
     np.testing.assert_array_equal(ladder.labels, exact.labels)

@@ -22,7 +22,7 @@ def random_machine(random, vectors, classes, gamma, sparse=False):
     return Machine(csr_array(vectors) if sparse else vectors, counts, weights, offsets, gamma)
 
 
-def oracle_duels(machine, queries):
+def oracle_pairs(machine, queries):
     vectors = machine.vectors.toarray() if machine.is_sparse else machine.vectors
     kernels = np.exp(-machine.gamma * ((queries[:, None] - vectors) ** 2).sum(axis=2))
     own = np.repeat(np.arange(len(machine.counts)), machine.counts)
@@ -36,6 +36,6 @@ def oracle_duels(machine, queries):
 def oracle_labels(machine, queries):
     votes = np.zeros((len(queries), len(machine.counts)), int)
     pairs = itertools.combinations(range(len(machine.counts)), 2)
-    for (i, j), margins in zip(pairs, oracle_duels(machine, queries), strict=True):
+    for (i, j), margins in zip(pairs, oracle_pairs(machine, queries), strict=True):
         votes[np.arange(len(queries)), np.where(margins > 0, i, j)] += 1
     return votes.argmax(axis=1)

@@ -20,14 +20,14 @@ import math
 import numpy as np
 
 from surecut.kernels.svm.lanes import CUTOFF, POWER_ROUNDINGS
-from surecut.kernels.svm.svp1 import BLOCK, STRETCH, TILE, Plan
+from surecut.kernels.svm.svp1 import BLOCK, STRETCH, TILE, ScanLayout
 from surecut.search.svm.machine import Machine
 
 ROUNDING = 2.0**-24
 OUT_OF_REACH = 1e12  # a support vector with a larger squared norm adds 0 to every row that float32 may decide
 
 
-def make_plan(machine: Machine) -> Plan:
+def lay_out_machine(machine: Machine) -> ScanLayout:
     count = machine.vectors.shape[0]
     scale = math.sqrt(machine.gamma) * math.sqrt(math.log2(math.e))
     with np.errstate(over="ignore", invalid="ignore"):
@@ -38,10 +38,10 @@ def make_plan(machine: Machine) -> Plan:
     values[np.repeat(norms == OUT_OF_REACH, lengths)] = 0
     roundings = np.minimum(lengths, STRETCH) + 2 * (lengths // STRETCH + 1) + 5
 
-    vectors, duels, weights = machine.terms()
-    keys = vectors // BLOCK * len(machine.offsets) + duels
+    vectors, pairs, weights = machine.terms()
+    keys = vectors // BLOCK * len(machine.offsets) + pairs
     order = np.argsort(keys, kind="stable")
-    vectors, duels, weights, keys = vectors[order], duels[order], weights[order], keys[order]
+    vectors, pairs, weights, keys = vectors[order], pairs[order], weights[order], keys[order]
     run_starts = np.flatnonzero(np.diff(keys, prepend=-1))
     run_terms = np.append(run_starts, len(keys))
     later_terms = np.repeat(run_terms[1:], np.diff(run_terms)) - np.arange(len(keys))
@@ -49,9 +49,9 @@ def make_plan(machine: Machine) -> Plan:
     per_norm = 0.76 * roundings[vectors] * ROUNDING
     relative = (POWER_ROUNDINGS + 2 + later_terms) * ROUNDING + per_norm * norms[vectors]
     exponent_error = (int(roundings.max(initial=7)) + 2) * ROUNDING  # two more for a ball's use of it
-    total_weights = np.bincount(duels, np.abs(weights), len(machine.offsets))
+    total_weights = np.bincount(pairs, np.abs(weights), len(machine.offsets))
     floors = total_weights * 2 ** (1 - CUTOFF) + np.abs(machine.offsets) * 1e-12 + 1e-30
-    return Plan(
+    return ScanLayout(
         centre=centre,
         scale=scale,
         values=2 * values.astype(np.float32),
@@ -59,7 +59,7 @@ def make_plan(machine: Machine) -> Plan:
         starts=starts,
         norms=norms.astype(np.float32),
         block_runs=np.searchsorted(vectors[run_starts] // BLOCK, np.arange(-(-count // BLOCK) + 1)).astype(np.int64),
-        run_duels=duels[run_starts].astype(np.int64),
+        run_pairs=pairs[run_starts].astype(np.int64),
         run_terms=run_terms.astype(np.int64),
         term_places=(vectors % BLOCK * TILE).astype(np.int32),
         term_weights=weights.astype(np.float32),
