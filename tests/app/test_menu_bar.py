@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from surecut_app.scripted import User
+
 
 def test_shortcuts_and_menu_letters_do_not_clash(user):
     keys = [key.toString() for action in user.window.menus.actions.values() for key in action.shortcuts()]
@@ -30,3 +32,16 @@ def test_the_keyboard_runs_and_reaches_every_part(user):
     assert {*wanted, bench.score, bench.export} <= set(visited)
     QTest.keyClick(user.window, Qt.Key.Key_F1)
     assert user.dialogs.manual.isVisible() and "Surecut" in user.dialogs.manual.page.toPlainText()
+
+
+def test_before_the_engine_loads_the_manual_opens_and_other_actions_wait(qapp, table_file, tmp_path, monkeypatch):
+    monkeypatch.setenv("SURECUT_HOME", str(tmp_path / "home"))
+    user = User()
+    try:
+        assert not user.window.menus.actions["run"].isEnabled()
+        user.choose("manual")
+        user.choose("open", table_file)
+        assert user.dialogs.manual.isVisible() and user.window.controller is None
+        assert user.start().workspace.table.path == table_file and user.window.menus.actions["run"].isEnabled()
+    finally:
+        user.quit()

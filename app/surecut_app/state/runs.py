@@ -22,9 +22,17 @@ def run_name(number: int, spec: RunSpec) -> str:
     return f"{number}. {spec.entry.title}" + (f" ({label})" if (label := spec.settings_label()) else "")
 
 
+def _choices_but_label(table: Table) -> dict[str, dict[str, str]]:
+    """Confirming a guessed label changes nothing."""
+    choices = table.choices()
+    return choices | {"roles": {name: role for name, role in choices["roles"].items() if role != "label"}}
+
+
 def same_data(one: Table, other: Table) -> bool:
-    same_file = (one.choices(), one.options, one.sha256) == (other.choices(), other.options, other.sha256)
-    return same_file and (one is other or bool(one.grid.sparse) or one.columns == other.columns)
+    same_file = (one.options, one.sha256, one.label) == (other.options, other.sha256, other.label)
+    if not same_file or _choices_but_label(one) != _choices_but_label(other):
+        return False
+    return one is other or bool(one.grid.sparse) or one.columns == other.columns
 
 
 @dataclass(eq=False)

@@ -45,6 +45,15 @@ def test_without_a_usable_column_run_is_off_until_there_is_one(new_user, tmp_pat
     assert user.bench.headline.text().startswith("Ready") and user.bench.sidebar.run.isEnabled()
 
 
+def test_the_sidebar_says_why_run_is_off_while_an_earlier_run_is_shown(user):
+    run(user)
+    user.bench.tabs.data.edit({"roles": {f"x{n}": "ignored" for n in range(4)}})
+    user.wait()
+    sidebar = user.bench.sidebar
+    assert any("no usable column" in label.text() and label.isVisible() for label in sidebar.findChildren(QLabel))
+    assert not sidebar.run.isEnabled() and user.bench.score.isEnabled()
+
+
 def test_only_labelled_rows_count_as_learnt_from(new_user, tmp_path):
     user = new_user(write_table(tmp_path / "few.csv", 10_000, unlabelled=9_700))
     assert "from the 300 labelled rows of 10,000." in user.bench.headline.text()
@@ -58,10 +67,16 @@ def test_a_guessed_label_is_questioned_until_it_is_confirmed(new_user, tmp_path)
     assert user.bench.headline.text().startswith(f"Is '{guess}' the column to predict?")
     question, yes = (notices.itemAt(0).widget().layout().itemAt(place).widget() for place in (0, 1))
     assert "is a guess" in question.text() and yes.isVisible()
+    before = run(user)
+    assert yes.isVisible()
     yes.click()
     user.wait()
+    after = run(user)
+    assert user.workspace.comparable_runs() == [before, after]
+    for _ in range(2):
+        user.choose("remove_run")
     assert user.bench.headline.text().startswith(f"Ready to learn '{guess}' from 120 rows.")
-    assert not [label for label in user.bench.findChildren(QLabel) if "guess" in label.text()]
+    assert not [label for label in user.bench.findChildren(QLabel) if "a guess" in label.text()]
 
 
 def test_settings_reach_the_run_and_a_bad_one_is_named(user):

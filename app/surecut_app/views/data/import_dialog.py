@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QGridLayout, QPlainTextEdit, QSpinBox, QWidget
@@ -11,13 +11,12 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QGridLayout,
 from surecut.io.options import DATE_ORDERS, DECIMALS, SEPARATORS, ReadOptions
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
+from surecut.table.reading import first_lines, preview_table, sheet_names
+from surecut.table.table import Table
 from surecut_app.tasks import Task, Tasks
 from surecut_app.views.data.tables import RowsModel
 from surecut_app.views.widgets.basic import column, combo, describe, having, label, set_state
 from surecut_app.views.widgets.tables import CellView
-
-if TYPE_CHECKING:
-    from surecut.table.table import Table
 
 _ENCODINGS = {
     "Unicode (UTF-8)": "utf-8",
@@ -113,9 +112,7 @@ class ImportDialog(QDialog):
     def _refresh(self) -> None:
         path, options = self._path, self.options()
 
-        def look(job: Job) -> tuple[list[str], Sequence[str], "Table | SurecutError"]:
-            from surecut.table.reading import first_lines, preview_table, sheet_names
-
+        def look(job: Job) -> tuple[list[str], Sequence[str], Table | SurecutError]:
             lines = first_lines(path, options.encoding)
             try:
                 table = preview_table(path, options, job)
@@ -128,7 +125,7 @@ class ImportDialog(QDialog):
         self._say("Reading…", "muted")
         self._task = self._tasks.start(look, done=lambda seen: self._show(*seen))
 
-    def _show(self, lines: list[str], sheets: Sequence[str], table: "Table | SurecutError") -> None:
+    def _show(self, lines: list[str], sheets: Sequence[str], table: Table | SurecutError) -> None:
         for sheet in sheets:
             if self.lists["sheet"].findData(sheet) < 0:
                 self.lists["sheet"].addItem(sheet, sheet)

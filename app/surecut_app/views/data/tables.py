@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
+from surecut.table.distribution import Distribution, distribution
+from surecut.table.table import Table
+from surecut.table.types import TYPES
 from surecut_app.theme import colours
 from surecut_app.views.widgets.tables import CellModel, CellView, ModelIndex, StyledCell
-
-if TYPE_CHECKING:
-    from surecut.table.distribution import Distribution
-    from surecut.table.table import Table
 
 NAME, TYPE, ROLE, MISSING, BARS, VALUES = range(6)
 ROLES = {
@@ -27,21 +26,17 @@ _PAGE = 64  # rows fetched at a time
 
 
 def _choices(column: int) -> dict[str, str]:
-    from surecut.table.types import TYPES  # not before a table is open, as it loads Arrow
-
     return ROLES if column == ROLE else {name: TYPES[name].summary for name in sorted(TYPES)}
 
 
 class ColumnsModel(CellModel):
     header = ("Column", "Type", "Role", "Missing", "Distribution", "Values")
     header_tips = ("", "Click a type to change it.", "Click a role to change it.", "Rows with no usable value.")
-    table: "Table"
-    distribution: Callable[[str], "Distribution"]
+    table: Table
+    distribution: Callable[[str], Distribution]
 
-    def show(self, table: "Table", is_edit: bool) -> None:
+    def show(self, table: Table, is_edit: bool) -> None:
         """An edit keeps the cursor and the scroll position."""
-        from surecut.table.distribution import distribution
-
         if not is_edit:
             self.beginResetModel()
         self.table, self.row_count = table, len(table.names)
@@ -125,7 +120,7 @@ class RowsModel(CellModel):
 
     _page: Callable[[int, int], list[str]]
 
-    def show(self, table: "Table", with_types: bool = False) -> None:
+    def show(self, table: Table, with_types: bool = False) -> None:
         grid = table.grid
         columns = [table.column(name) for name in grid.names]
         self.beginResetModel()
@@ -151,7 +146,7 @@ class RowsModel(CellModel):
         return StyledCell(self._page(row // _PAGE, column - 1)[row % _PAGE], 0 if self._numeric[column] else None)
 
 
-def _page(table: "Table", page: int, column: int) -> list[str]:
+def _page(table: Table, page: int, column: int) -> list[str]:
     grid, rows = table.grid, slice(page * _PAGE, (page + 1) * _PAGE)
     return (
         grid.sparse.text(rows)

@@ -63,7 +63,9 @@ class TablePanel(QWidget):
         self._data.edit({"roles": {name: "label"}})
 
     def _show_notes(self, table: Table) -> None:
-        if table.label and label_is_guess(table):
+        if self._workspace.obstacle and self._workspace.shown:  # the headline is taken by a run
+            self.notices.addWidget(_notice(" ".join(self._workspace.obstacle)))
+        elif table.label and label_is_guess(table):
             question = f"{quoted(table.label)} is a guess. Is it the column that holds the answer?"
             self.notices.addWidget(_notice(question, "Yes, predict it", partial(self._choose_label, table.label)))
         shown = [note for note in table.notes if note.is_warning and note.kind != "label"][:SHOWN_WARNINGS]

@@ -201,7 +201,7 @@ class CellView(QTableView):
         rows = range(self.cells.row_count)
         for column, title in enumerate(self.cells.header[:most]):
             cells = [self.cells.cell(row, column) for row in (*rows[:25], *rows[25:][-5:])]
-            widest = max((width(cell.text) + 15 + 24 * bool(cell.swatch) for cell in cells), default=0)
+            widest = max((width(cell.text) + (39 if cell.swatch else 15) for cell in cells), default=0)
             self.setColumnWidth(column, min(max(widest, width(title) + 18), WIDEST_COLUMN))
 
     def selected_spans(self) -> list[range]:
