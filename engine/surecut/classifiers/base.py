@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -60,6 +61,11 @@ class Evidence:
     weights: np.ndarray  # each row's share of the vote
     voters: dict[str, float] = field(default_factory=dict)  # each model's share of a blended answer
     note: str = ""
+    rows_voted: bool = True  # if not, they are only similar, and their weights had no part in the answer
+
+    @classmethod
+    def without_rows(cls, note: str = "") -> "Evidence":
+        return cls(np.empty(0, np.int64), np.empty(0), np.empty(0), note=note)
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,22 @@ class Classifier(ABC):
     @abstractmethod
     def restore(self, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> None:
         """Become the classifier that gave `state`, checking it against the shape of its Training."""
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether its state contains training rows, in any form. Support vectors are such rows."""
+        return True
+
+    @property
+    def names_rows(self) -> bool:
+        """Whether `explain` can give the positions of training rows."""
+        return True
+
+    def without_evidence(self) -> Self:
+        """A copy that predicts just the same, with no training rows unless they vote."""
+        bare = copy(self)
+        bare.out_of_fold = None
+        return bare
 
     def fit_in_steps(self, training: Training, job: Job) -> Iterator[Candidate]:
         """Fit, showing any candidates on the way."""

@@ -113,6 +113,17 @@ def test_the_evidence_names_training_rows(name):
     assert "fitted again" not in why.note and not {n.row for n in why.neighbours} & set(result.tested.rows)
 
 
+def test_without_evidence_it_answers_the_same_and_its_state_comes_back(name):
+    final, features = ran(name)[1].final, new_rows(name).features
+    whole, bare, restored = final.classifier, final.classifier.without_evidence(), ALGORITHMS[name].create()
+    restored.restore(bare.state(), features.levels, ran(name)[1].tested.classes, len(final.rows))
+    for classifier in whole, bare, restored:
+        assert (answers(classifier, features) == answers(whole, features)).all()
+        assert any(len(each.rows) for each in classifier.explain(features, Job())) == classifier.names_rows
+    assert (restored.holds_rows, restored.names_rows) == (bare.holds_rows, bare.names_rows)
+    assert whole.holds_rows == whole.names_rows == (name != "boosted")
+
+
 def test_a_saved_model_scores_identically(name, tmp_path):
     model, frame = Model.from_run(*ran(name)), accounts(80, seed=1)
     frame.loc[0, "region"], frame.loc[1, "b"] = "west", 1e9

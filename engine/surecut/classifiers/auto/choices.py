@@ -6,34 +6,16 @@ from functools import partial
 import numpy as np
 
 from surecut.classifiers.auto.blend import Blend
-from surecut.classifiers.auto.linear import Linear
-from surecut.classifiers.auto.margins import Margins
 from surecut.classifiers.auto.neighbours import Neighbours
+from surecut.classifiers.auto.registry import VOTERS
 from surecut.classifiers.auto.space import Space
-from surecut.classifiers.auto.trees import Trees
-from surecut.classifiers.auto.voter import Recipe, Voter
+from surecut.classifiers.auto.voter import Recipe
 from surecut.classifiers.base import Finding, Training
+from surecut.runtime.figures import Fine, Share
 from surecut.runtime.jobs import Job
 
-# Saved models hold these names.
-NEIGHBOURS, TREES, RANDOM_TREES, SVM, LINEAR = "neighbours", "trees", "random_trees", "svm", "linear"
-VOTERS: dict[str, type[Voter]] = {
-    NEIGHBOURS: Neighbours,
-    TREES: Trees,
-    RANDOM_TREES: Trees,
-    SVM: Margins,
-    LINEAR: Linear,
-}
-BLEND = "blend"
+BLEND = "Blend"
 WEIGHTINGS = {"mild": 0.25, "strong": 0.5}  # powers of each column's use to the trees
-TITLES = {
-    NEIGHBOURS: "Nearest neighbours",
-    TREES: "Boosted trees",
-    RANDOM_TREES: "Randomised boosted trees",
-    SVM: "Support vectors",
-    LINEAR: "Linear scores",
-    BLEND: "Blend",
-}
 
 
 def log_prior_of(training: Training) -> np.ndarray:
@@ -73,7 +55,7 @@ class Choices:
     recipes: dict[str, Recipe]  # of the other voters
     blend: Blend
     shares: dict[str, float] = field(default_factory=dict)  # empty if nothing could be tried
-    aurcs: dict[str, float] = field(default_factory=dict)
+    aurcs: dict[str, float] = field(default_factory=dict)  # by title: each voter that was tried, then the blend
     sample_rows: int = 0  # 0 unless the choices were made on a sample
     finished: bool = True
 
@@ -81,9 +63,10 @@ class Choices:
         if not self.shares:
             return f"Auto had too few rows, groups or classes to compare models, so it used {self.neighbours.words()}."
         ranked = sorted(self.shares, key=lambda name: -self.shares[name])
-        *others, last = (f"{TITLES[name].lower()} ({self.shares[name]:.0%})" for name in ranked)
-        chosen = f"a blend of {', '.join(others)} and {last}" if others else TITLES[ranked[0]].lower()
-        use = "The neighbours' vote uses" if NEIGHBOURS in self.shares else "Similar rows are shown as evidence, using"
+        *others, last = (f"{VOTERS[name].title.lower()} ({self.shares[name]:.0%})" for name in ranked)
+        chosen = f"a blend of {', '.join(others)} and {last}" if others else VOTERS[ranked[0]].title.lower()
+        voting = Neighbours.name in self.shares
+        use = "The neighbours' vote uses" if voting else "The neighbours do not vote; they did best with"
         sentences = [f"Auto chose {chosen}.", f"{use} {self.neighbours.words()}."]
         if self.sample_rows:
             sentences.append(f"It chose on a sample of {self.sample_rows:,} training rows.")
@@ -92,8 +75,7 @@ class Choices:
         return " ".join(sentences)
 
     def findings(self) -> tuple[Finding, ...]:
-        shares = self.shares | {BLEND: 1.0}
-        tried = (name for name in TITLES if name in self.aurcs)
-        rows = tuple((TITLES[name], f"{self.aurcs[name]:.3g}", f"{shares.get(name, 0):.0%}") for name in tried)
+        shares = {VOTERS[name].title: share for name, share in self.shares.items()} | {BLEND: 1.0}
+        rows = tuple((title, Fine(aurc), Share(shares.get(title, 0))) for title, aurc in self.aurcs.items())
         header = ("Model", "AURC on training folds (lower is better)", "Share of the blend")
         return (Finding("What Auto tried", header, rows),) if rows else ()

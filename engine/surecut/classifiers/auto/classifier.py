@@ -8,11 +8,11 @@ from typing import Self, cast
 import numpy as np
 
 from surecut.classifiers.auto.blend import LARGEST_WEIGHT, Blend
-from surecut.classifiers.auto.choices import NEIGHBOURS, TITLES, VOTERS, Choices, log_prior_of
+from surecut.classifiers.auto.choices import Choices, log_prior_of
 from surecut.classifiers.auto.neighbours import Neighbours
+from surecut.classifiers.auto.registry import VOTERS
 from surecut.classifiers.auto.trees import Trees
 from surecut.classifiers.auto.tuning import Tuning
-from surecut.classifiers.auto.voter import Recipe
 from surecut.classifiers.base import Candidate, Classifier, Evidence, Finding, Predictions, Training
 from surecut.classifiers.boosted.classifier import column_findings, telling_sentence
 from surecut.classifiers.chances import SeenClasses
@@ -49,14 +49,14 @@ class Auto(Classifier):
     def _fit_voters(self, training: Training, choices: Choices, job: Job) -> None:
         job.report("Fitting the chosen models")
         self._classes, training = SeenClasses.of(training)
-        recipes: dict[str, Recipe] = {**choices.recipes, NEIGHBOURS: partial(choices.neighbours.fit, seed=self.seed)}
+        recipes = choices.recipes | {Neighbours.name: partial(choices.neighbours.fit, seed=self.seed)}
         voters = side_by_side(lambda recipe: recipe(training, job), recipes.values(), job)
         self._voters = dict(zip(recipes, voters, strict=True))
         self._choices, self._names = choices, training.features.names
         self._blend, self._log_prior, self._words = choices.blend, log_prior_of(training), choices.words()
         sampled = [
-            f"{voter.learned_rows:,} for the {TITLES[name].lower()}"
-            for name, voter in self._voters.items()
+            f"{voter.learned_rows:,} for the {voter.title.lower()}"
+            for voter in self._voters.values()
             if 0 < voter.learned_rows < len(training)
         ]
         if sampled:
@@ -69,16 +69,36 @@ class Auto(Classifier):
         return self._classes.predict(features, lambda part: self._blend.logs(self._signals(part, job), self._log_prior))
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
-        nearby = cast(Neighbours, self._voters[NEIGHBOURS]).evidence(features, job)
+        neighbours, voted = self._neighbours(), Neighbours.name in self._blend.weights
+        nearby = neighbours.evidence(features, job) if neighbours else [Evidence.without_rows()] * len(features)
         shares, trees = self._shares_of_lead(features, job), self._trees()
-        remark = "" if NEIGHBOURS in self._blend.weights else DID_NOT_VOTE
+        titles = [VOTERS[name].title for name in self._blend.weights]
+        remark = DID_NOT_VOTE if self.names_rows and not voted else ""
         evidence = []
         for row, near in enumerate(nearby):
             job.check()
-            voters = {TITLES[name]: float(share) for name, share in zip(self._blend.weights, shares[row], strict=True)}
+            voters = dict(zip(titles, shares[row].tolist(), strict=True))
             telling = telling_sentence(trees.forest, features.take(slice(row, row + 1))) if trees else ""
-            evidence.append(replace(near, voters=voters, note=" ".join(filter(None, (remark, near.note, telling)))))
+            note = " ".join(filter(None, (remark, near.note, telling)))
+            evidence.append(replace(near, voters=voters, note=note, rows_voted=voted))
         return evidence
+
+    def _neighbours(self) -> Neighbours | None:
+        return cast(Neighbours | None, self._voters.get(Neighbours.name))
+
+    @property
+    def holds_rows(self) -> bool:
+        return any(voter.holds_rows for voter in self._voters.values())
+
+    @property
+    def names_rows(self) -> bool:
+        neighbours = self._neighbours()
+        return neighbours is not None and neighbours.positions is not None
+
+    def without_evidence(self) -> Self:
+        bare = super().without_evidence()
+        bare._voters = {name: self._voters[name].without_evidence() for name in self._blend.weights}
+        return bare
 
     def _shares_of_lead(self, features: Features, job: Job) -> np.ndarray:
         """Each voter's part in the winning class's lead over the next; 0 for one that favoured the next."""
@@ -115,17 +135,16 @@ class Auto(Classifier):
         self._classes = SeenClasses.restore(state, len(classes))
         seen = tuple(classes[position] for position in self._classes.positions)
         voters, weights = checked(state, "voters", dict), checked(state, "weights", dict)
-        if not weights or not weights.keys() <= VOTERS.keys():
+        if not weights or not weights.keys() <= voters.keys() <= VOTERS.keys():
             raise Damaged("weights")
         self._voters = {
-            name: VOTERS[name].restore(checked(voters, name, dict), levels, seen, training_rows)
-            for name in {NEIGHBOURS, *weights}
+            name: VOTERS[name].restore(checked(voters, name, dict), levels, seen, training_rows) for name in voters
         }
         sane = (-2 * LARGEST_WEIGHT, 2 * LARGEST_WEIGHT)
+        # In the saved order, in which the voters' scores were always added.
         weights = {
-            name: checked_array(weights, name, np.float64, (len(voter.usual_weights),), within=sane)
-            for name, voter in VOTERS.items()
-            if name in weights
+            name: checked_array(weights, name, np.float64, (len(VOTERS[name].usual_weights),), within=sane)
+            for name in weights
         }
         self._blend = Blend(weights, float(checked_array(state, "prior_weight", np.float64, (1,), within=sane)[0]))
         self._log_prior = checked_array(state, "log_prior", np.float64, (len(seen),), within=sane)

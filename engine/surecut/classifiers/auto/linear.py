@@ -8,7 +8,7 @@ import numpy as np
 from surecut.classifiers.auto.space import TF_IDF, Space
 from surecut.classifiers.auto.voter import Voter
 from surecut.classifiers.base import Training
-from surecut.classifiers.trial import encoded_cells_a_row, sample_of
+from surecut.classifiers.trial import Trial, encoded_cells_a_row, sample_of
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked, checked_array
 from surecut.search.sparse.rows import canonical
@@ -30,10 +30,11 @@ class Linear(Voter):
     intercepts: np.ndarray
     learned_rows: int = 0
 
+    name, title = "linear", "Linear scores"
     usual_weights = (5.0,)
 
-    @staticmethod
-    def suits(training: Training) -> bool:
+    @classmethod
+    def suits(cls, training: Training, trial: Trial) -> bool:
         return training.features.is_sparse or len(training) <= min(MOST_DENSE_ROWS, _affordable_rows(training))
 
     @classmethod

@@ -5,7 +5,7 @@ the other classes around it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -79,14 +79,16 @@ class Neighbours(Voter):
     space: Space
     k: int
     rows: Matrix
-    positions: np.ndarray  # int64: each row's place in the Training
+    positions: np.ndarray | None  # int64: each row's place in the Training, which only the evidence needs
     labels: np.ndarray
     copies: np.ndarray  # int32
     class_count: int
     learned_rows: int = 0
     _index: NeighbourIndex | None = None  # built for the first search
 
+    name, title = "neighbours", "Nearest neighbours"
     usual_weights = (1.0, 0.0)
+    holds_rows = True
 
     @staticmethod
     def rows_kept(training: Training) -> int:
@@ -133,6 +135,8 @@ class Neighbours(Voter):
 
     def evidence(self, features: Features, job: Job) -> list[Evidence]:
         """Every row within reach, with its true share of the vote."""
+        if self.positions is None:
+            return [Evidence.without_rows()] * len(features)
         nearest, distances = self.search(features, reach_of(self.k), job)
         votes = self.neighbourhoods(nearest, distances).votes(self.k)
         evidence = []
@@ -141,9 +145,13 @@ class Neighbours(Voter):
             evidence.append(Evidence(self.positions[rows], apart, vote / vote.sum(), note=note))
         return evidence
 
+    def without_evidence(self) -> Self:
+        return replace(self, positions=None)
+
     def state(self) -> State:
-        arrays = {"positions": self.positions, "labels": self.labels, "copies": self.copies}
-        return {"space": self.space.state(), "k": self.k, "rows": rows_state(self.rows), **arrays}
+        arrays = {"rows": rows_state(self.rows), "labels": self.labels, "copies": self.copies}
+        evidence = {} if self.positions is None else {"positions": self.positions}
+        return {"space": self.space.state(), "k": self.k, **arrays, **evidence}
 
     @classmethod
     def restore(cls, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> Self:
@@ -152,7 +160,9 @@ class Neighbours(Voter):
         k, shape = checked(state, "k", int), rows.shape[:1]
         if not 1 <= k <= KS[-1] or not shape[0]:
             raise Damaged("neighbours")
-        positions = checked_array(state, "positions", np.int64, shape, within=(0, training_rows - 1))
+        positions = None
+        if "positions" in state:
+            positions = checked_array(state, "positions", np.int64, shape, within=(0, training_rows - 1))
         labels = checked_array(state, "labels", np.int32, shape, within=(0, len(classes) - 1))
         copies = checked_array(state, "copies", np.int32, shape, within=(1, training_rows))
         return cls(space, k, rows, positions, labels, copies, len(classes))

@@ -1,37 +1,19 @@
 """Auto's search. Every choice is made from answers out of fold, on the training rows alone."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from surecut.classifiers.aurc import aurc
 from surecut.classifiers.auto.blend import Blend, best_blend
-from surecut.classifiers.auto.choices import (
-    BLEND,
-    LINEAR,
-    NEIGHBOURS,
-    RANDOM_TREES,
-    SVM,
-    TITLES,
-    TREES,
-    VOTERS,
-    WEIGHTINGS,
-    Choices,
-    NeighbourChoice,
-    log_prior_of,
-)
-from surecut.classifiers.auto.linear import Linear
-from surecut.classifiers.auto.margins import Margins
+from surecut.classifiers.auto.choices import BLEND, WEIGHTINGS, Choices, NeighbourChoice, log_prior_of
 from surecut.classifiers.auto.neighbours import KS, Neighbours
+from surecut.classifiers.auto.registry import VOTERS
 from surecut.classifiers.auto.space import DENSE_SCALINGS, SPARSE_SCALINGS
-from surecut.classifiers.auto.trees import Trees
-from surecut.classifiers.auto.voter import Recipe
+from surecut.classifiers.auto.voter import Attempt, Recipe, Voter
 from surecut.classifiers.base import Candidate, Training
-from surecut.classifiers.boosted.growing import try_plan
-from surecut.classifiers.boosted.plan import TRIAL_SECONDS, BoostingPlan
-from surecut.classifiers.chances import blocks_of
 from surecut.classifiers.trial import Trial, encoded_cells_a_row
 from surecut.runtime.jobs import Job
 from surecut.runtime.threads import in_background, side_by_side
@@ -42,15 +24,7 @@ PROBE_WORK, FEWEST_PROBE_ROWS, MOST_PROBE_ROWS = 1.5e10, 1_000, 6_000
 COSTLY_WORK, FAR_BEHIND = 1e11, 1.4
 # A voter with a smaller share is not worth fitting, saving and asking. On a large table that costs minutes.
 LEAST_SHARE, LEAST_SHARE_ON_LARGE_TABLES = 0.04, 0.12
-ROUNDS_FOR_RANDOM_CUTS = 150  # they learn slowly, and are no help when fewer rounds can be afforded
 STEPS = 10  # about how many candidates there are, for the progress bar
-
-
-@dataclass(frozen=True)
-class _Tried:
-    recipe: Recipe
-    signals: np.ndarray  # of every trial row, out of fold
-    alone: Blend
 
 
 class Tuning:
@@ -66,12 +40,12 @@ class Tuning:
         if training.features.levels.all():  # scaling changes only numbers
             self._scalings = self._scalings[:1]
         self._work_a_row = Neighbours.rows_kept(self.trial.training) * encoded_cells_a_row(training.features)
-        self._tried: dict[str, _Tried] = {}
-        self._aurcs: dict[str, float] = {}
-        self._gains: np.ndarray | None = None
+        self._attempts: dict[str, Attempt] = {}
+        self._alone: dict[str, Blend] = {}  # each voter's best weights, were it the only one
+        self._aurcs = {Neighbours.title: np.inf}
         self._best_aurc, self._step = np.inf, 0
         self._neighbours = NeighbourChoice(self._scalings[0], k=3)
-        self.choices = Choices(self._neighbours, {}, Blend({NEIGHBOURS: np.array(Neighbours.usual_weights)}))
+        self.choices = Choices(self._neighbours, {}, Blend({Neighbours.name: np.array(Neighbours.usual_weights)}))
         self.logs: np.ndarray | None = None  # the blend's log chances for the trial rows
 
     def candidates(self) -> Iterator[Candidate]:
@@ -84,31 +58,27 @@ class Tuning:
                 finished = False
                 break
         if self._neighbours_may_help():
-            self._try_voter(NEIGHBOURS, lambda fold: partial(self._neighbours.for_fold(fold).fit, seed=self._seed))
+            self._try_neighbours_vote()
         yield self._blend(finished)
 
     def _neighbours_may_help(self) -> bool:
-        self._aurcs[NEIGHBOURS] = self._best_aurc
+        self._aurcs[Neighbours.title] = self._best_aurc
         far_behind = self._best_aurc > FAR_BEHIND * min(self._aurcs.values())
         return not far_behind or len(self.trial) * self._work_a_row < COSTLY_WORK
 
     def _search(self) -> Iterator[Candidate]:
-        """The quickest first, so that a curve appears at once; then the most useful."""
+        """The neighbours' settings come first, so that a curve appears at once; their vote is tried last."""
         for scaling in self._scalings:
             yield self._try_neighbours(NeighbourChoice(scaling))
-        if Linear.suits(self._training):
-            yield self._try_voter(LINEAR, lambda _: partial(Linear.fit, seed=self._seed))
-        plan = BoostingPlan.for_trial(self.trial)
-        if plan.trial_seconds(self.trial) <= 2 * TRIAL_SECONDS:
-            yield self._try_trees(TREES, plan)
-        if self._gains is not None and self._gains.any() and not self._training.features.is_sparse:
-            for weighting in WEIGHTINGS:
-                yield self._try_neighbours(NeighbourChoice(self._neighbours.scaling, weighting, self._gains))
-        if Margins.suits(self._training):
-            yield self._try_voter(SVM, lambda _: Margins.fit)
-        plan = BoostingPlan.for_trial(self.trial, random_cuts=True)
-        if plan.rounds >= ROUNDS_FOR_RANDOM_CUTS:
-            yield self._try_trees(RANDOM_TREES, plan)
+        for voter in VOTERS.values():
+            if voter is Neighbours or not voter.suits(self._training, self.trial):
+                continue
+            status = self._announce(voter.title.lower())
+            attempt = voter.attempt(self._training, self.trial, self._seed, self._job, status)
+            yield self._keep(voter, attempt)
+            if attempt.gains is not None and attempt.gains.any() and not self._training.features.is_sparse:
+                for weighting in WEIGHTINGS:
+                    yield self._try_neighbours(NeighbourChoice(self._neighbours.scaling, weighting, attempt.gains))
 
     def _announce(self, what: str) -> str:
         status = f"Trying {what}"
@@ -141,50 +111,34 @@ class Tuning:
             self._best_aurc, self._neighbours = scores[best], choice
         return Candidate(choice.words(), confidences[best], correct[best])
 
-    def _try_trees(self, name: str, plan: BoostingPlan) -> Candidate:
-        tried = try_plan(self.trial, plan, self._seed, self._job, self._announce(TITLES[name].lower()))
-        if name == TREES:
-            self._gains = tried.gains
-        recipe = partial(Trees.fit, plan=tried.plan.scaled_up(self.trial, self._training), seed=self._seed)
-        return self._keep(name, recipe, Trees.signals_from(tried.scores))
+    def _try_neighbours_vote(self) -> None:
+        def recipe_for(fold: int) -> Recipe:
+            return partial(self._neighbours.for_fold(fold).fit, seed=self._seed)
 
-    def _try_voter(self, name: str, recipe_for_fold: Callable[[int], Recipe]) -> Candidate:
-        self._announce(TITLES[name].lower())
-        training, job = self.trial.training, self._job
-        signals = np.empty((len(VOTERS[name].usual_weights), len(training), len(training.classes)))
+        self._announce(Neighbours.title.lower())
+        self._keep(Neighbours, Neighbours.cross_validated(recipe_for, self.trial, self._job))
 
-        def answer(fold: int) -> None:
-            learn, ask = self.trial.split(fold)
-            voter = recipe_for_fold(fold)(training.take(learn), job)
-            for part in blocks_of(training.features.take(ask), len(training.classes)):
-                signals[:, ask[part]] = voter.signals(training.features.take(ask[part]), job)
+    def _keep(self, voter: type[Voter], attempt: Attempt) -> Candidate:
+        name, usual = voter.name, Blend({voter.name: np.array(voter.usual_weights)})
+        fair = {name: attempt.signals[:, self._fair]}, self._labels[self._fair], self._log_prior, self._job
+        self._attempts[name], self._alone[name] = attempt, in_background(lambda: usual.improved(*fair), self._job)
+        return self._candidate(voter.title, self._alone[name].logs({name: attempt.signals}, self._log_prior))
 
-        side_by_side(answer, self.trial.folds, job)
-        return self._keep(name, recipe_for_fold(0), signals)
-
-    def _keep(self, name: str, recipe: Recipe, signals: np.ndarray) -> Candidate:
-        usual = Blend({name: np.array(VOTERS[name].usual_weights)})
-        fair = {name: signals[:, self._fair]}, self._labels[self._fair], self._log_prior, self._job
-        alone = in_background(lambda: usual.improved(*fair), self._job)
-        self._tried[name] = _Tried(recipe, signals, alone)
-        return self._candidate(name, alone.logs({name: signals}, self._log_prior))
-
-    def _candidate(self, name: str, logs: np.ndarray) -> Candidate:
-        candidate = Candidate(TITLES[name], np.exp(logs.max(axis=1)), logs.argmax(axis=1) == self._labels)
-        self._aurcs[name] = aurc(candidate.confidence, ~candidate.correct)
+    def _candidate(self, title: str, logs: np.ndarray) -> Candidate:
+        candidate = Candidate(title, np.exp(logs.max(axis=1)), logs.argmax(axis=1) == self._labels)
+        self._aurcs[title] = aurc(candidate.confidence, ~candidate.correct)
         return candidate
 
     def _blend(self, finished: bool) -> Candidate:
         self._announce("blends")
-        tried = {name: self._tried[name] for name in VOTERS if name in self._tried}
-        signals = {name: each.signals for name, each in tried.items()}
+        signals = {name: self._attempts[name].signals for name in VOTERS if name in self._attempts}
         fair = {name: each[:, self._fair] for name, each in signals.items()}, self._labels[self._fair]
-        alone = [each.alone for each in tried.values()]
+        alone = [self._alone[name] for name in signals]
         least = LEAST_SHARE_ON_LARGE_TABLES if self.trial.is_sample else LEAST_SHARE
         blend = in_background(lambda: best_blend(alone, *fair, self._log_prior, least, self._job), self._job)
         self.logs = blend.logs(signals, self._log_prior)
         candidate = self._candidate(BLEND, self.logs)
-        recipes = {name: tried[name].recipe for name in blend.weights if name != NEIGHBOURS}
+        recipes = {name: self._attempts[name].recipe for name in blend.weights if name != Neighbours.name}
         sample = len(self.trial) if self.trial.is_sample else 0
         self.choices = Choices(self._neighbours, recipes, blend, blend.shares(signals), self._aurcs, sample, finished)
         return candidate

@@ -11,6 +11,7 @@ from surecut.classifiers.boosted.growing import grow, try_plan
 from surecut.classifiers.boosted.plan import FEWEST_ROUNDS, BoostingPlan, rows_in_memory
 from surecut.classifiers.chances import SeenClasses
 from surecut.classifiers.trial import Trial
+from surecut.runtime.figures import Share
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked
 from surecut.runtime.threads import in_background
@@ -62,8 +63,16 @@ class BoostedTrees(Classifier):
             job.check()
             telling = telling_sentence(self._forest, features.take(slice(row, row + 1)))
             note = f"Boosted trees decide by rules, so no training row votes. {telling}".strip()
-            evidence.append(Evidence(np.empty(0, np.int64), np.empty(0), np.empty(0), note=note))
+            evidence.append(Evidence.without_rows(note))
         return evidence
+
+    @property
+    def holds_rows(self) -> bool:
+        return False
+
+    @property
+    def names_rows(self) -> bool:
+        return False
 
     def describe(self) -> str:
         rounds = len(self._forest.nodes.roots) // output_count(len(self._classes))
@@ -101,5 +110,5 @@ def column_findings(forest: Forest, names: tuple[str, ...]) -> tuple[Finding, ..
         return ()
     shares = forest.gains / forest.gains.sum()
     order = np.argsort(-shares, kind="stable")[:COLUMNS_LISTED]
-    rows = tuple((names[forest.columns[i]], f"{shares[i]:.1%}") for i in order if shares[i])
+    rows = tuple((names[forest.columns[i]], Share(shares[i])) for i in order if shares[i])
     return (Finding("Columns that the trees rely on", ("Column", "Share of what the trees learned"), rows),)

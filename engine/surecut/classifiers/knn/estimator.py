@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from surecut.classifiers.caller_threads import within_callers_limit
 from surecut.classifiers.catalog import find_algorithm
 from surecut.classifiers.knn.voting import NeighbourVoting
 from surecut.runtime.errors import SurecutError
@@ -46,6 +47,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         self.positive = positive
         self.q = q
 
+    @within_callers_limit()
     def fit(self, X: Any, y: Any) -> Self:
         chosen = {name: getattr(self, name) for name in ("k", "method", "weights", "metric")}
         settings = find_algorithm("knn").settings(chosen if self.q is None else {**chosen, "q": self.q})
@@ -62,15 +64,18 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = classes
         return self
 
+    @within_callers_limit()
     def predict(self, X: Any) -> np.ndarray:
         queries = self._queries(X)
         return self.classes_[self._voting.labels(queries, Job()).winners]
 
+    @within_callers_limit()
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the vote."""
         queries = self._queries(X)
         return self._voting.shares(queries, Job())
 
+    @within_callers_limit()
     def kneighbors(self, X: Any, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         """The distances and positions of the nearest training rows, nearest first.
 
@@ -112,7 +117,7 @@ def _encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As np.unique with its inverse, without sorting every label where that can be avoided."""
     if y.dtype.kind in "iu" and y.min() >= 0 and y.max() < len(y):
         present = np.bincount(y.astype(np.intp, copy=False)) > 0
-        labels = y if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[y]
+        labels = y.astype(np.int32) if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[y]
         return np.flatnonzero(present).astype(y.dtype), labels
     if y.dtype.kind not in "biuU":
         check_classification_targets(y)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 
@@ -44,11 +45,26 @@ class SupportVectorMachine(Classifier):
         self.adopt(self._encoder, machine, present, support, training.classes)
 
     def adopt(
-        self, encoder: Encoder, machine: Machine, present: np.ndarray, support: np.ndarray, classes: tuple[str, ...]
+        self,
+        encoder: Encoder,
+        machine: Machine,
+        present: np.ndarray,
+        support: np.ndarray | None,
+        classes: tuple[str, ...],
     ) -> None:
         """`present` places the machine's classes among `classes`; `support`, its vectors among the training rows."""
         self._encoder, self._predictor, self._classes = encoder, Predictor(machine), classes
-        self._present, self._support = present.astype(np.int32), support.astype(np.int64)
+        self._present, self._vector_count = present.astype(np.int32), machine.vectors.shape[0]
+        self._support = None if support is None else support.astype(np.int64)
+
+    @property
+    def names_rows(self) -> bool:
+        return self._support is not None
+
+    def without_evidence(self) -> Self:
+        bare = super().without_evidence()
+        bare._support = None
+        return bare
 
     def predict(self, features: Features, job: Job) -> Predictions:
         labels, confidence, distances = np.empty(len(features), np.int32), np.empty(len(features)), 0
@@ -56,19 +72,19 @@ class SupportVectorMachine(Classifier):
             predictions = self._predictions(features.take(part), job)
             labels[part], confidence[part] = self._present[predictions.labels], confidence_of(predictions.margins)
             distances += predictions.distances
-        return Predictions(labels, {"margin": confidence}, Work(distances, len(features) * len(self._support)))
+        return Predictions(labels, {"margin": confidence}, Work(distances, len(features) * self._vector_count))
 
-    def class_margins(self, features: Features, job: Job) -> tuple[np.ndarray, Work]:
+    def class_margins(self, features: Features, job: Job) -> np.ndarray:
         """Rows x classes: each class's weakest margin against another, which is positive only for the label."""
-        margins, distances = np.full((len(features), len(self._classes)), UNTRAINED_MARGIN), 0
+        margins = np.full((len(features), len(self._classes)), UNTRAINED_MARGIN)
         for part in self._parts(features):
-            predictions = self._predictions(features.take(part), job)
-            margins[part, self._present] = predictions.margins
-            distances += predictions.distances
-        return margins, Work(distances, len(features) * len(self._support))
+            margins[part, self._present] = self._predictions(features.take(part), job).margins
+        return margins
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
         """The support vectors that weigh most in the pair of classes that the label came nearest to losing."""
+        if self._support is None:
+            return [Evidence.without_rows("This model does not name its support vectors.")] * len(features)
         machine, rows = self._predictor.machine, self._encode(features, job)
         vectors, pairs, weights = machine.terms()
         firsts, seconds = np.triu_indices(len(machine.counts), 1)
@@ -93,16 +109,12 @@ class SupportVectorMachine(Classifier):
         return evidence
 
     def describe(self) -> str:
-        return f"An RBF SVM with gamma {self._predictor.machine.gamma:.3g} and {len(self._support):,} support vectors."
+        return f"An RBF SVM with gamma {self._predictor.machine.gamma:.3g} and {self._vector_count:,} support vectors."
 
     def state(self) -> State:
         machine = self._predictor.machine.state()
-        return {
-            "encoder": self._encoder.state(),
-            "machine": machine,
-            "present": self._present,
-            "support": self._support,
-        }
+        evidence = {} if self._support is None else {"support": self._support}
+        return {"encoder": self._encoder.state(), "machine": machine, "present": self._present, **evidence}
 
     def restore(self, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> None:
         encoder = Encoder.restore(checked(state, "encoder", dict), levels)
@@ -110,7 +122,9 @@ class SupportVectorMachine(Classifier):
         present = checked_array(state, "present", np.int32, machine.counts.shape, within=(0, len(classes) - 1))
         if len(np.unique(present)) < len(present):
             raise Damaged("present")
-        support = checked_array(state, "support", np.int64, machine.vectors.shape[:1], within=(0, training_rows - 1))
+        support, shape = None, machine.vectors.shape[:1]
+        if "support" in state:
+            support = checked_array(state, "support", np.int64, shape, within=(0, training_rows - 1))
         self.adopt(encoder, machine, present, support, classes)
 
     def _parts(self, features: Features) -> Iterator[slice]:

@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from surecut.classifiers.base import Work
+from surecut.classifiers.caller_threads import within_callers_limit
 from surecut.classifiers.svm.classifier import confidence_of
 from surecut.classifiers.svm.libsvm import read_libsvm, refuse_other_kernels
 from surecut.classifiers.svm.training import train
@@ -51,6 +52,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
+    @within_callers_limit()
     def fit(self, X: Any, y: Any) -> Self:
         """Warns first if it will take minutes. Ctrl+C stops it."""
         self._check_method()
@@ -58,7 +60,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         options = {"C": self.C, "gamma": self.gamma, "class_weight": self.class_weight, "tol": self.tol}
         rows = X if isinstance(X, np.ndarray) else canonical(X)
-        fitted = train(rows, y, options, Job(), partial(warnings.warn, stacklevel=3))
+        fitted = train(rows, y, options, Job(), partial(warnings.warn, stacklevel=4))
         return self._adopt(Machine.from_sklearn(fitted), fitted.classes_)
 
     @classmethod
@@ -113,6 +115,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         if self.method not in METHODS:
             raise SurecutError(f"The method cannot be '{self.method}'. Use {' or '.join(METHODS)}.")
 
+    @within_callers_limit()
     def _predictions(self, X: Any, with_margins: bool) -> SvmPredictions:
         check_is_fitted(self)
         self._check_method()

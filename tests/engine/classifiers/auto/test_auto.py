@@ -6,11 +6,13 @@ from sklearn.linear_model import Ridge
 
 from surecut.classifiers import trial
 from surecut.classifiers.aurc import aurc
-from surecut.classifiers.auto import neighbours
+from surecut.classifiers.auto import neighbours, tuning
 from surecut.classifiers.auto.blend import Blend, best_blend
 from surecut.classifiers.auto.choices import NeighbourChoice
 from surecut.classifiers.auto.linear import ridge
+from surecut.classifiers.auto.registry import VOTERS
 from surecut.classifiers.auto.space import Space
+from surecut.classifiers.auto.voter import Voter
 from surecut.classifiers.catalog import DEFAULT_ALGORITHM, find_algorithm
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -173,13 +175,56 @@ def test_costly_neighbours_that_are_far_behind_are_only_evidence(monkeypatch):
     classifier.fit(training, Job())
     [evidence] = classifier.explain(training.features.take(slice(1)), Job())
     assert "Nearest neighbours" not in evidence.voters
-    assert "did not vote" in evidence.note
+    assert "did not vote" in evidence.note and not evidence.rows_voted
     assert evidence.rows[0] == 0
 
 
 def leaves_of(state, path=()):
     for name, value in state.items():
         yield from leaves_of(value, (*path, name)) if isinstance(value, dict) else [(*path, name)]
+
+
+@pytest.mark.parametrize("voters", [("trees", "linear"), ("svm",), ("neighbours", "trees")])
+def test_without_evidence_it_keeps_only_the_rows_that_vote(voters, monkeypatch):
+    monkeypatch.setattr(
+        tuning, "best_blend", lambda alone, *_: Blend.even([b for b in alone if {*b.weights} <= {*voters}])
+    )
+    classifier, training = AUTO.create(), rings(80)
+    classifier.fit(training, Job())
+    bare = classifier.without_evidence()
+    parts = {part for path in leaves_of(bare.state()) for part in path}
+    assert set(bare.state()["voters"]) == set(voters)
+    assert bare.holds_rows == bool(parts & {"rows", "vectors"}) == (voters != ("trees", "linear"))
+    assert not bare.names_rows and not parts & {"positions", "support"}
+    assert classifier.explain(training.features.take(slice(1)), Job())[0].rows_voted == ("neighbours" in voters)
+
+
+def test_a_new_voter_needs_only_its_class_and_a_registration(monkeypatch):
+    class Ring(Voter):
+        name, title = "ring", "Ring"
+
+        @classmethod
+        def fit(cls, training, job, *, seed):
+            return cls()
+
+        def signals(self, features, job):
+            radii = np.hypot(*features.values()[:, :2].T)
+            return np.column_stack([1.2 - radii, radii - 1.2])[np.newaxis]
+
+        def state(self):
+            return {}
+
+        @classmethod
+        def restore(cls, *_):
+            return cls()
+
+    monkeypatch.setitem(VOTERS, Ring.name, Ring)
+    classifier, restored, training = AUTO.create(), AUTO.create(), rings(150)
+    classifier.fit(training, Job())
+    _, _, share = next(row for row in classifier.findings()[0].rows if row[0] == "Ring")
+    assert share > 0.1
+    restored.restore(classifier.state(), training.features.levels, training.classes, len(training))
+    assert "Ring" in restored.explain(training.features.take(slice(1)), Job())[0].voters
 
 
 DAMAGES = {

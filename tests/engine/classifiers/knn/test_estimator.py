@@ -134,3 +134,10 @@ def test_unusable_values_are_named(method, value, cause):
 def test_bad_settings_are_named(settings, cause):
     with pytest.raises(SurecutError, match=cause):
         KNNClassifier(**settings).fit(*make_table("clusters", 0, 100, 3, classes=3)[:2])
+
+
+def test_the_labels_are_copied():
+    rows, labels = np.arange(6.0)[:, None], np.array([0, 0, 0, 1, 1, 1], np.int32)
+    model = KNNClassifier(1).fit(rows, labels)
+    labels[:] = 0
+    assert model.predict(rows).tolist() == [0, 0, 0, 1, 1, 1]
