@@ -8,7 +8,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from surecut_app.state.preferences import Preferences
-from surecut_app.views.manual import Manual
 from surecut_app.views.widgets.basic import literal
 
 Icon, ButtonRole = QMessageBox.Icon, QMessageBox.ButtonRole
@@ -19,7 +18,7 @@ class Dialogs:
     def __init__(self, parent: QWidget, preferences: Preferences) -> None:
         self.parent = parent
         self._preferences = preferences
-        self.manual: Manual | None = None
+        self.manual: QDialog | None = None
 
     def run(self, dialog: QDialog) -> bool:
         accepted = dialog.exec() == QDialog.DialogCode.Accepted
@@ -60,6 +59,8 @@ class Dialogs:
         self.run(self._box(Icon.Information, headline, detail))
 
     def show_manual(self) -> None:
+        from surecut_app.views.manual import Manual  # loading Qt's text classes would delay the first window
+
         self.manual = self.manual or Manual(self.parent)
         self.manual.show()
         self.manual.activateWindow()
