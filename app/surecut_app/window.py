@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from surecut_app.controller import Controller
 
 FIRST_SIZE = QSize(1440, 880)
-ENGINE = ("surecut_app.state.workspace", "surecut.evaluation.run", "surecut.model.saving", "surecut.model.scoring")
+ENGINE = ("surecut_app.state.workspace", "surecut.evaluation.run", "surecut.api.loading", "surecut.api.scoring")
 
 
 class Window(QMainWindow):

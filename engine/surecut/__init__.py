@@ -9,7 +9,7 @@ from surecut.version import __version__
 _HOMES = {
     "KNNClassifier": "surecut.classifiers.knn.estimator",
     "SVMClassifier": "surecut.classifiers.svm.estimator",
-    "load_model": "surecut.model.saving",
+    "load_model": "surecut.api.loading",
 }
 
 __all__ = ["KNNClassifier", "SVMClassifier", "SurecutError", "__version__", "load_model"]

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 import surecut
+from surecut.api.model import Model
+from surecut.api.scoring import score_file
 from surecut.classifiers.catalog import ALGORITHMS
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
 from surecut.model.explain import Explainer
-from surecut.model.model import Model
-from surecut.model.scoring import score_file
 from surecut.project.project import Project, SavedRun, load_project, save_project
 from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job

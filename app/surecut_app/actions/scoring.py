@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from surecut.api.model import Model
+from surecut.api.scoring import score_file, unlabelled_rows
+from surecut.api.summary import Summary
 from surecut.io.options import ReadOptions
-from surecut.model.model import Model
-from surecut.model.scoring import Summary, score_file, unlabelled_rows
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.suffixes import MODEL_SUFFIX

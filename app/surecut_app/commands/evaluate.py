@@ -108,7 +108,7 @@ def _write_outputs(
     """Returns what to tell the user."""
     said = []
     if args.save:
-        from surecut.model.model import Model
+        from surecut.api.model import Model
 
         model = Model.from_run(table, result, promise, confidence=args.confidence)
         model.save(args.save, job)

@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     refuse_to_overwrite(args.output, args.data, args.model)
     options = read_options.read_options(args)
-    from surecut.model.saving import load_model
-    from surecut.model.scoring import score_file
+    from surecut.api.loading import load_model
+    from surecut.api.scoring import score_file
 
     with terminal_job() as job:
         model = load_model(args.model, job)

@@ -1,1 +1,1 @@
-"""The fitted pipeline: score, explain, save and load."""
+"""The fitted pipeline, in numbers and reason codes: it decides rows and explains them."""

@@ -11,8 +11,8 @@ from surecut.classifiers.base import REJECTED, Classifier, Evidence, Training
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.study import Study, split_model, study_of
 from surecut.io.writers.delimited import CELLS_AT_ONCE, csv_writer
+from surecut.model.column_names import names_beside
 from surecut.model.profile import ColumnProfile, Ranges
-from surecut.model.verdicts import names_beside
 from surecut.runtime.atomic import refuse_to_overwrite
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job

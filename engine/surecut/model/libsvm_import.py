@@ -9,18 +9,21 @@ from surecut.classifiers.catalog import find_algorithm
 from surecut.classifiers.svm.classifier import SupportVectorMachine
 from surecut.classifiers.svm.libsvm import read_libsvm
 from surecut.io.grid import Grid
-from surecut.model.model import Model
-from surecut.model.verdicts import Verdicts
+from surecut.model.decisions import Decisions
+from surecut.model.pipeline import Pipeline
 from surecut.preprocessing.encoding import Encoder
+from surecut.promise.policy import Policy
+from surecut.promise.screen import Screen
 from surecut.runtime.jobs import Job
 from surecut.search.svm.machine import Machine
 from surecut.table.schema import Schema, SparseFields
 
 
-def import_libsvm(path: Path) -> Model:
+def import_libsvm(path: Path) -> Pipeline:
     machine, labels = read_libsvm(path)
     schema, classifier = _widened(machine, tuple(map(str, labels)), machine.vectors.shape[1])
-    return _Imported(schema, "svm", classifier, machine.vectors.shape[0], origin=path)
+    policy = Policy.without_threshold(find_algorithm("svm").confidences[0].name, len(labels))
+    return _Imported(schema, "svm", classifier, machine.vectors.shape[0], policy, Screen())
 
 
 def _widened(machine: Machine, classes: tuple[str, ...], width: int) -> tuple[Schema, SupportVectorMachine]:
@@ -33,12 +36,12 @@ def _widened(machine: Machine, classes: tuple[str, ...], width: int) -> tuple[Sc
     return schema, classifier
 
 
-class _Imported(Model):
-    def judge(self, grid: Grid, job: Job, neighbours: int = 0) -> Verdicts:
+class _Imported(Pipeline):
+    def decide(self, grid: Grid, job: Job, neighbours: int = 0) -> Decisions:
         """LIBSVM counts a row's features beyond the model's last in every distance, so they must not be cut off."""
         width = grid.sparse.matrix.shape[1] + grid.sparse.first_index - 1 if grid.sparse else 0
         if width <= len(self.schema.levels):
-            return super().judge(grid, job, neighbours)
+            return super().decide(grid, job, neighbours)
         machine = Machine.restore(self.classifier.state()["machine"], len(self.schema.levels))
         schema, classifier = _widened(machine, self.classes, width)
-        return replace(self, schema=schema, classifier=classifier).judge(grid, job, neighbours)
+        return replace(self, schema=schema, classifier=classifier).decide(grid, job, neighbours)

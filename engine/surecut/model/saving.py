@@ -1,19 +1,5 @@
-"""Opening a saved model."""
+"""The former home of load_model, until its last importer has moved."""
 
-from pathlib import Path
+from surecut.api.loading import load_model
 
-from surecut.classifiers.svm.libsvm import is_libsvm_model
-from surecut.model.model import Model
-from surecut.runtime.jobs import Job
-from surecut.storage.container import blaming, read_container
-
-
-def load_model(path: str | Path, job: Job | None = None) -> Model:
-    """Raises SurecutError for a file that is damaged, oversized or from a newer release. No code in it is ever run."""
-    if is_libsvm_model(path):
-        from surecut.model.libsvm_import import import_libsvm
-
-        return import_libsvm(Path(path).absolute())
-    state = read_container(path, "model", job or Job())
-    with blaming(path, "model"):
-        return Model.restore(state, Path(path).absolute())
+__all__ = ["load_model"]

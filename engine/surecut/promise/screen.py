@@ -5,7 +5,8 @@ it lies well outside each of a few balls that together hold every training row; 
 ordinary values, costs little, and keeps no training row. A blank is odd in a column that training always had filled.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Self
 
@@ -16,7 +17,9 @@ from surecut.promise.cover import Cover
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked, checked_array
 from surecut.runtime.threads import for_chunks
+from surecut.table.faults import Faults
 from surecut.table.features import Features, Matrix
+from surecut.table.schema import Applied
 
 CELLS_AT_ONCE = 100_000  # a block and its temporaries stay in the CPU's cache
 SAMPLE_CELLS = 400_000
@@ -31,12 +34,14 @@ class Oddity(IntEnum):
     OUT_OF_RANGE = 4
     FAR = 5
     NEVER_BLANK = 6
+    UNREADABLE = 7
 
 
 @dataclass(frozen=True)
-class Reasons:
+class Oddities:
     kinds: np.ndarray  # int8 Oddity for each row
     columns: np.ndarray  # int32: the Features column to blame, or -1
+    faults: tuple[Faults, ...] = ()  # those of the reading that count
 
     @property
     def flagged(self) -> np.ndarray:
@@ -44,6 +49,8 @@ class Reasons:
 
 
 class Screen:
+    """By itself it knows no training rows, and flags only what could not be read."""
+
     @staticmethod
     def fit(training: Training, job: Job) -> "Screen":
         features = training.features
@@ -53,8 +60,8 @@ class Screen:
     def restore(state: State, levels: np.ndarray, sparse: bool) -> "Screen":
         return (SparseScreen if sparse else DenseScreen).from_state(state, levels)
 
-    def reasons(self, features: Features, job: Job) -> Reasons:
-        found = Reasons(np.zeros(len(features), np.int8), np.full(len(features), -1, np.int32))
+    def reasons(self, features: Features, job: Job) -> Oddities:
+        found = Oddities(np.zeros(len(features), np.int8), np.full(len(features), -1, np.int32))
         step = _block_rows(features)
 
         def work(start: int, stop: int) -> None:
@@ -65,11 +72,19 @@ class Screen:
         for_chunks(work, len(features), job, least=step)
         return found
 
-    def state(self) -> State:
-        raise NotImplementedError
+    def examine_read(self, read: Applied, sources: Sequence[str], job: Job) -> Oddities:
+        found = self.reasons(read.features, job)
+        found.kinds[read.empty] = Oddity.EMPTY
+        for faults in read.faults:
+            found.kinds[faults.rows] = Oddity.UNREADABLE
+        found.kinds[list(read.asides)] = Oddity.EMPTY
+        return replace(found, faults=read.faults)
+
+    def state(self) -> State | None:
+        return None
 
     def _judge(self, values: Matrix, kinds: np.ndarray, columns: np.ndarray) -> None:
-        raise NotImplementedError
+        pass
 
 
 def _block_rows(features: Features) -> int:

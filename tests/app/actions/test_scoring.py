@@ -35,14 +35,14 @@ def test_unlabelled_rows_are_scored_with_their_neighbours(new_user, tmp_path):
 
 
 def test_cancelled_scoring_leaves_no_file(user, tmp_path, monkeypatch):
-    from surecut.model.model import Model
+    from surecut.model.pipeline import Pipeline
 
-    def judge_until_cancelled(self, grid, job, neighbours):
+    def judge_until_cancelled(self, grid, job, *extras):
         while True:
             job.report("Judging", 0.5)
 
     run(user)
-    monkeypatch.setattr(Model, "judge", judge_until_cancelled)
+    monkeypatch.setattr(Pipeline, "decide", judge_until_cancelled)
     (folder := tmp_path / "out").mkdir()
     user.choose("score", user.workspace.table.path, folder / "scored.csv", wait=False)
     user.wait(lambda: user.window.status.text.text() == "Judging")

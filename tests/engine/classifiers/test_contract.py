@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 import surecut
+from surecut.api.model import Model
 from surecut.classifiers.base import REJECTED, Training
 from surecut.classifiers.catalog import ALGORITHMS
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.study import lay_out
 from surecut.model.explain import Explainer
-from surecut.model.model import Model
 from surecut.presentation.promise_words import statement
 from surecut.project.project import Project, SavedRun, load_project, save_project
 from surecut.runtime.errors import Cancelled, SurecutError
@@ -128,7 +128,7 @@ def test_a_saved_model_scores_identically(name, tmp_path):
     model, frame = Model.from_run(*ran(name)), accounts(80, seed=1)
     frame.loc[0, "region"], frame.loc[1, "b"] = "west", 1e9
     model.save(path := tmp_path / "m.surecut-model")
-    neighbours = 3 * model.names_neighbours
+    neighbours = 3 * model.pipeline.names_neighbours
     expected = model.score_with_summary(frame, neighbours)
     for copy in (surecut.load_model(path), pickle.loads(pickle.dumps(model))):
         scored, summary = copy.score_with_summary(frame, neighbours)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from surecut.api.model import Model
 from surecut.classifiers.catalog import ALGORITHMS
-from surecut.model.model import Model
 from surecut.project.project import Project, SavedRun, save_project
 from surecut.storage.container import FORMAT
 from tests.engine.model.tables import accounts, accounts_table, finish, word_counts, word_table

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from surecut.api.model import Model
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
-from surecut.model.model import Model
 from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job
 from surecut.table.reading import read_table, table_from_frame

@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from surecut import load_model
+from surecut.api.model import Model
+from surecut.api.scoring import score_file
 from surecut.model.explain import Explainer
-from surecut.model.model import Model
-from surecut.model.scoring import score_file
 from surecut.presentation.promise_words import statement
 from surecut.presentation.run_words import peak_table, summary_text, work_text
 from surecut.project.project import load_project
@@ -119,7 +119,7 @@ def test_a_damaged_model_is_refused_or_harmless(source, tmp_path):
 
     def use(path):
         model = load_model(path)
-        assert len(model.score_with_summary(rows, 2 * model.names_neighbours)[0]) == 8 and model.description
+        assert len(model.score_with_summary(rows, 2 * model.pipeline.names_neighbours)[0]) == 8 and model.description
 
     assert survives_damage(source, "model", use, tmp_path / source.name, DAMAGES)
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from surecut.api.model import Model
 from surecut.classifiers.algorithm import Confidence
 from surecut.classifiers.catalog import ALGORITHMS
 from surecut.io.options import ReadOptions
 from surecut.model.explain import Explainer
-from surecut.model.model import Model
 from surecut.project.project import DataProblem, Project, SavedRun, load_project, save_project
 from surecut.project.project_file import ProjectFile
 from surecut.project.recovery import Recovery, abandoned

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from surecut.api.model import Model
 from surecut.classifiers.base import REJECTED
 from surecut.evaluation.pooling import curve_of
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.splits import Units, lock_away
-from surecut.model.model import Model
 from surecut.promise.answers import Answers, passes
 from surecut.promise.goal import Goal
 from surecut.promise.promise import Calibration, certify_classes

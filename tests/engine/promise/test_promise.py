@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
-from surecut.model.model import Model
+from surecut.api.model import Model
 from surecut.presentation.promise_words import statement
 from surecut.promise import certify
 from surecut.promise.certify import Ranked

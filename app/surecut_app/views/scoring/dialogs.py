@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFrame, QGridLayout, QSpinBox, QWidget
 
+from surecut.api.model import Model
+from surecut.api.summary import Summary
 from surecut.io.options import ReadOptions
-from surecut.model.model import Model
-from surecut.model.scoring import Summary
 from surecut.table.table import Table
 from surecut_app.tasks import Tasks
 from surecut_app.views.data.import_dialog import ImportDialog
@@ -66,7 +66,7 @@ class ScoreDialog(QDialog):
         describe(self.name_neighbours, "Add the neighbours' IDs", "So that a reviewer can look up similar cases.")
         self._count = having(QSpinBox(), minimum=1, maximum=100, value=3, accessibleName="How many neighbours")
         for widget in (self.name_neighbours, self._count):
-            widget.setEnabled(model.names_neighbours)
+            widget.setEnabled(model.pipeline.names_neighbours)
         buttons = QDialogButtonBox(Button.Cancel)
         score = buttons.addButton("&Score", ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from surecut.model.scoring import score_file
+from surecut.api.scoring import score_file
 from surecut.project.project import Project, SavedRun, save_project
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job

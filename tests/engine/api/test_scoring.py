@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from surecut.api.model import Model
+from surecut.api.scoring import score_file, unlabelled_rows
 from surecut.classifiers.base import Predictions
-from surecut.model.model import Model
-from surecut.model.scoring import score_file, unlabelled_rows
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.table.reading import table_from_frame
@@ -70,7 +70,7 @@ def test_only_the_odd_row_goes_to_review(score, line, reason):
 
 def test_a_confidence_equal_to_the_threshold_is_decided(model, monkeypatch):
     answer = Predictions(np.array([0, 0, 0, -1], np.int32), {"vote": np.array([0.95, 0.90, 0.89, 1])})
-    monkeypatch.setattr(model.classifier, "predict", lambda *_: answer)
+    monkeypatch.setattr(model.pipeline.classifier, "predict", lambda *_: answer)
     scored = model.with_threshold(0.90).score(accounts(4))
     assert list(scored.decision) == ["auto", "auto", "review", "review"]
     assert scored.prediction.isna().tolist() == [False, False, False, True]

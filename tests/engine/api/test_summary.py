@@ -2,14 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binom
 
-from surecut.model.model import Model
-from surecut.model.scoring import score_file
-from surecut.model.summary import PromiseWarning, Totals
-from surecut.model.verdicts import Verdicts
+from surecut.api.model import Model
+from surecut.api.scoring import score_file
+from surecut.api.summary import PromiseWarning
 from surecut.promise.goal import Goal
-from surecut.promise.policy import Policy
 from surecut.table.reading import table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, trained
 
@@ -23,7 +20,7 @@ def test_the_promise_holds_on_rows_of_the_same_source():
     scored, summary = trained()[2].score_with_summary(frame)
     decided = scored[scored.decision == "auto"]
     assert summary.accuracy == pytest.approx((decided.prediction == decided.label).mean())
-    assert (summary.held, summary.shifted, summary.warns, summary.checked) == (True, False, False, len(decided))
+    assert (summary.held, summary.shifted, summary.warnings, summary.checked) == (True, False, (), len(decided))
     assert "The promise held" in str(summary)
 
 
@@ -32,22 +29,6 @@ def test_a_broken_promise_is_a_warning():
     frame["label"] = frame.label[::-1].to_numpy()
     with pytest.warns(PromiseWarning, match="did not hold.*too far off to be chance"):
         trained()[2].score(frame)
-
-
-@pytest.mark.parametrize("wrong", [0, 10, 11, 15, 16, 40])
-def test_a_shortfall_is_called_clear_only_beyond_chance(wrong):
-    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), Goal(0.9)), None)
-    none, truth = np.zeros(100, bool), (np.arange(100) < wrong).astype(np.int32)
-    totals.add(Verdicts(np.zeros(100, np.int32), np.ones(100), ~none, none, none, [], truth))
-    summary = totals.summary()
-    assert (summary.held, summary.warns) == (wrong <= 10, binom.sf(wrong - 1, 100, 0.1) <= 0.05)
-
-
-def test_a_promise_for_each_class_is_checked_for_each():
-    totals = Totals(("a", "b"), Policy("promised", "vote", (0.5, 0.5), Goal(0.9, True)), None)
-    none, labels = np.zeros(200, bool), (np.arange(200) < 10).astype(np.int32)
-    totals.add(Verdicts(labels, np.ones(200), ~none, none, none, [], np.zeros(200, np.int32)))
-    assert totals.summary().held is False and "Rows decided as 'b' fell short" in str(totals.summary())
 
 
 def test_without_usable_labels_nothing_is_claimed():

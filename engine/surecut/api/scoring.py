@@ -6,20 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
+from surecut.api.model import Model
+from surecut.api.summary import Summary
 from surecut.io.grid import Grid
 from surecut.io.options import ReadOptions
 from surecut.io.writers.outputs import check_output_name, open_output
-from surecut.model.model import Model
-from surecut.model.summary import Summary
-from surecut.model.verdicts import names_beside
+from surecut.model.column_names import names_beside
+from surecut.model.file_tally import FileTally
+from surecut.presentation.row_reasons import added_columns
 from surecut.runtime.atomic import check_writable, refuse_to_overwrite
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import quoted
 from surecut.runtime.threads import background
 from surecut.table.reading import read_chunks
 from surecut.table.table import Table
-
-__all__ = ["Summary", "score_file", "unlabelled_rows"]
 
 
 def unlabelled_rows(table: Table) -> Grid:
@@ -36,12 +36,12 @@ def score_file(
     options: ReadOptions | None = None,
     neighbours: int = 0,
 ) -> Summary:
-    """Write every row of the source, in order and as typed, with its verdict. A failure leaves no output."""
+    """Write every row of the source, in order and as typed, with its decision. A failure leaves no output."""
     output, job = Path(output), job or Job()
     check_output_name(output)
     refuse_to_overwrite(output, model.origin, None if isinstance(source, Grid) else source)
     check_writable(output)
-    totals, write, notes = model.totals(), None, []
+    tally, write, notes = FileTally(model.pipeline), None, []
     job.report("Scoring", 0.0)
     # While one chunk is judged, the next is read and the last is written.
     with ExitStack() as files, background(2) as threads:
@@ -49,9 +49,9 @@ def score_file(
         reading, writing = threads.submit(next, chunks, None), threads.submit(lambda: None)
         while (chunk := reading.result()) is not None:
             reading = threads.submit(next, chunks, None)
-            verdicts = model.judge(chunk, job, neighbours)
-            totals.add(verdicts)
-            added = verdicts.columns(model.classes, model.policy)
+            decisions = model.pipeline.decide(chunk, job, neighbours)
+            tally.add(decisions)
+            added = added_columns(decisions, model.pipeline)
             if write is None:
                 names = names_beside(chunk.written_names, list(added))
                 write = files.enter_context(open_output(output, [*names, *added], job))
@@ -60,10 +60,10 @@ def score_file(
             writing.result()
             writing = threads.submit(write, chunk, list(added.values()))
             notes += chunk.notes if chunk is not source else ()
-            job.report(f"Scored {totals.rows:,} rows", chunk.fraction)
+            job.report(f"Scored {tally.rows:,} rows", chunk.fraction)
         writing.result()
         job.check()
-    return totals.summary(tuple(notes))
+    return Summary.of(tally.findings(), model.policy, model.terms[0], tuple(notes))
 
 
 def _chunks(
@@ -72,4 +72,4 @@ def _chunks(
     if isinstance(source, Grid):
         yield source
     else:
-        yield from read_chunks(source, options, job, model.schema)
+        yield from read_chunks(source, options, job, model.pipeline.schema)

@@ -1,0 +1,1 @@
+"""What programs and the app call: a model that scores rows and says what came of them."""
