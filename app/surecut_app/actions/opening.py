@@ -92,8 +92,9 @@ class Opening:
             fresh = (
                 read_table(table.path, options, job) if table.path else read_pasted(table.pasted or "", options, job)
             )
-            choices = table.choices().items()
-            kept = {part: {n: value for n, value in chosen.items() if n in fresh.contents} for part, chosen in choices}
+            kept = table.choices()
+            for part in ("roles", "types"):
+                kept[part] = {name: value for name, value in kept[part].items() if name in fresh.contents}
             return fresh.with_choices(kept, job) if any(kept.values()) else fresh
 
         self._load(table.name, work, self._workspace.edit_table)

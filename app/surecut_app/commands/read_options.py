@@ -30,7 +30,7 @@ def add_column_arguments(parser: argparse.ArgumentParser) -> None:
     add("--feature", action="append", metavar="COL", help="learn from this column, although it was left out")
     add("--id", action="append", metavar="COL", help="this column names the rows")
     add("--group", metavar="COL", help="keep the rows of each subject in this column together")
-    add("--no-group", action="store_true", help="do not group the splits, and leave the subject column out")
+    add("--no-group", action="store_true", help="split related rows apart, and leave any subject column out")
     add("--type", action="append", metavar="COL=TYPE", help="number, category, date or text")
 
 
@@ -64,8 +64,7 @@ def open_table(path: str | Path, args: argparse.Namespace, job: Job | None = Non
         if not equals:
             raise SurecutError(f"--type takes COL=TYPE, such as region=category, not '{setting}'.")
         types[name] = kind
-    if roles or types:
-        table = table.with_choices({"roles": roles, "types": types}, job)
-    while getattr(args, "no_group", False) and table.group:
-        table = table.with_choices({"roles": {table.group: "ignored"}}, job)
+    splits = {"group": "off"} if getattr(args, "no_group", False) else {}
+    if roles or types or splits:
+        table = table.with_choices({"roles": roles, "types": types, "splits": splits}, job)
     return table

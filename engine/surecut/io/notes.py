@@ -6,9 +6,9 @@ from typing import Any
 class Note(str):
     """A sentence, with what a view needs to offer its undo."""
 
-    kind: str  # reading, label, id, group, leak, duplicates, stray, unlabelled or left-out
+    kind: str  # reading, label, id, group, leak, stray, unlabelled or left-out
     column: str | None
-    undo: dict[str, Any] | None  # `{"keep": clean-up}` or `{"role": role}` for the column
+    undo: dict[str, Any] | None  # `{"keep": clean-up}`, `{"group": "on" or "off"}`, or `{"role": role}` for the column
 
     def __new__(
         cls, text: str, kind: str = "reading", column: str | None = None, undo: dict[str, Any] | None = None

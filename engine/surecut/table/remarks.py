@@ -10,8 +10,6 @@ from surecut.io.notes import Note
 from surecut.runtime.phrases import counted, listed, quoted
 from surecut.table.content import ColumnContent
 from surecut.table.roles.assign import Column
-from surecut.table.roles.leaks import count_duplicates
-from surecut.table.roles.subjects import subject_codes
 from surecut.table.types import Category
 
 _MOST_OF_A_KIND = 10
@@ -22,7 +20,7 @@ _SLIP_LIKENESS = 0.75  # one wrong letter in four
 
 def describe(grid: Grid, columns: Sequence[Column], contents: Mapping[str, ColumnContent]) -> Iterator[Note]:
     used = [column for column in columns if column.role in ("feature", "label")]
-    yield from _subjects(columns, contents)
+    yield from _ids(columns)
     yield from _strays(grid, used, contents)
     yield from _spellings([contents[column.name] for column in used if column.type_class is Category])
     for label in (column for column in used if column.role == "label" and column.type_class is Category):
@@ -30,24 +28,11 @@ def describe(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Colum
             text = f"Set aside {counted(label.missing, 'row')} without a label. The model can score them."
             yield Note(text, "unlabelled", label.name)
         yield from _odd_classes(grid, contents[label.name])
-        features = [contents[column.name] for column in used if column.role == "feature"]
-        if features and not grid.sparse:
-            yield from _duplicates(features, contents[label.name].categories.codes)
 
 
-def _subjects(columns: Sequence[Column], contents: Mapping[str, ColumnContent]) -> Iterator[Note]:
-    for column in columns:
-        name, content = quoted(column.name), contents[column.name]
-        if column.role == "group":
-            codes = subject_codes(content)
-            sizes = np.bincount(codes[codes >= 0], minlength=1)
-            text = (
-                f"{name} marks {counted(len(sizes), 'subject')} with up to {counted(sizes.max(), 'row')} each. "
-                "The splits are grouped, so that no subject is in both training and test rows."
-            )
-            yield Note(text, "group", column.name, {"role": "ignored"})
-        elif column.role == "id":
-            yield Note(f"{name} is an ID, so it is not a feature.", "id", column.name, {"role": "feature"})
+def _ids(columns: Sequence[Column]) -> Iterator[Note]:
+    for name in (column.name for column in columns if column.role == "id"):
+        yield Note(f"{quoted(name)} is an ID, so it is not a feature.", "id", name, {"role": "feature"})
 
 
 def _strays(grid: Grid, columns: Sequence[Column], contents: Mapping[str, ColumnContent]) -> Iterator[Note]:
@@ -90,14 +75,3 @@ def _odd_classes(grid: Grid, label: ColumnContent) -> Iterator[Note]:
         if close := get_close_matches(name, common, 1, 0.0 if is_cut else _SLIP_LIKENESS):
             cause = "the file may be cut off" if is_cut else f"it may be a slip for {quoted(close[0])}"
             yield Note(f"The class {quoted(name)} is only on {grid.place(row)}: {cause}.", "stray", label.name)
-
-
-def _duplicates(features: Sequence[ColumnContent], labels: np.ndarray) -> Iterator[Note]:
-    repeats, disagreeing = count_duplicates(features, labels)
-    if repeats:
-        share = repeats / np.count_nonzero(labels >= 0)
-        text = f"Found {counted(repeats, 'duplicate row')} ({share:.1%}), with the same features as another row"
-        text += f"; the labels disagree in {counted(disagreeing, 'set')} of them." if disagreeing else "."
-        if share >= 0.05:
-            text += " The accuracy holds for new rows only if they repeat old ones as often."
-        yield Note(text, "duplicates")

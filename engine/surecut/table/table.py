@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,15 +20,22 @@ from surecut.runtime.state import State
 from surecut.table.content import ColumnContent
 from surecut.table.features import Features
 from surecut.table.matrix import build_features
+from surecut.table.related.note import note_of_no_grouping, notes_on
+from surecut.table.related.relatives import Finder, Relatives, SparseFeatures, subjects_only
 from surecut.table.remarks import describe
 from surecut.table.roles.assign import ROLES, Column, assign_roles
 from surecut.table.roles.label import class_problem
-from surecut.table.roles.subjects import subject_codes
 from surecut.table.saved_reading import SavedReading, reading_state
 from surecut.table.schema import Schema
 from surecut.table.types import TYPES, ColumnType, Number
 
 __all__ = ["ROLES", "TYPES", "Column", "Table"]
+
+
+class _Verdict(NamedTuple):
+    columns: dict[str, Column]
+    notes: tuple[Note, ...]
+    relatives: Relatives
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,8 @@ class Table:
     declared_roles: Mapping[str, str] = field(default_factory=dict)
     chosen_roles: Mapping[str, str] = field(default_factory=dict)
     chosen_types: Mapping[str, str] = field(default_factory=dict)
+    is_grouped: bool = True  # whether the splits keep related rows together
+    finder: Finder = field(default_factory=Finder)
     saved: SavedReading | None = None  # if set, it stands in for every heuristic
 
     @property
@@ -60,36 +69,53 @@ class Table:
         return self
 
     @cached_property
-    def _verdict(self) -> tuple[dict[str, Column], tuple[Note, ...]]:
+    def _verdict(self) -> _Verdict:
         return self._judge(Job())
 
-    def _judge(self, job: Job) -> tuple[dict[str, Column], tuple[Note, ...]]:
+    def _judge(self, job: Job) -> _Verdict:
         if self.saved:
             return self._saved_verdict(self.saved)
         taken = {"label", "group"} & set(self.chosen_roles.values())
         given = {name: role for name, role in self.declared_roles.items() if role not in taken} | {**self.chosen_roles}
         dense = {name: role for name, role in given.items() if name in self.contents}
         columns, notes = assign_roles(list(self.contents.values()), self._types, dense, bool(self.grid.sparse), job)
+        group = next((column.name for column in columns if column.role == "group"), None)
+        if self.is_grouped:
+            relatives = self.finder.find(columns, self.contents, self._sparse_features(), job)
+            notes += notes_on(relatives, group)
+        else:
+            relatives = Relatives()
+            columns = [replace(column, role="ignored") if column.name == group else column for column in columns]
+            notes.append(note_of_no_grouping(group))
         notes += describe(self.grid, columns, self.contents)
         notes.sort(key=lambda note: not note.is_warning)
-        return {column.name: column for column in columns}, (*notes, *self.grid.notes)
+        return _Verdict({column.name: column for column in columns}, (*notes, *self.grid.notes), relatives)
+
+    def _sparse_features(self) -> SparseFeatures | None:
+        if not self.grid.sparse:
+            return None
+        ignored = [name for name, role in self.chosen_roles.items() if role != "feature" and name not in self.contents]
+        return SparseFeatures(self.grid.sparse.matrix, tuple(sorted(self._places[name] for name in ignored)))
 
     @property
     def _types(self) -> dict[str, type[ColumnType]]:
         return {name: TYPES[kind] for name, kind in self.chosen_types.items()}
 
-    def _saved_verdict(self, saved: SavedReading) -> tuple[dict[str, Column], tuple[Note, ...]]:
+    def _saved_verdict(self, saved: SavedReading) -> _Verdict:
         columns = {}
         for name, content in self.contents.items():
             kind, role = saved.columns[name]
             columns[name] = Column(name, kind, role, content.read_as(TYPES[kind]).gaps.missing)
+        group = next((name for name, column in columns.items() if column.role == "group"), None)
+        relatives = subjects_only(self.contents[group] if group else None)
         if saved.notes is not None:
-            return columns, saved.notes
-        return columns, (*describe(self.grid, list(columns.values()), self.contents), *self.grid.notes)
+            return _Verdict(columns, saved.notes, relatives)
+        remarks = describe(self.grid, list(columns.values()), self.contents)
+        return _Verdict(columns, (*notes_on(relatives, group), *remarks, *self.grid.notes), relatives)
 
     def reading(self) -> State:
         """The schema, every column's type and role, and the notes, as plain JSON."""
-        return reading_state(self.schema(), list(self._verdict[0].values()), self.notes)
+        return reading_state(self.schema(), list(self._verdict.columns.values()), self.notes)
 
     def as_read(self, reading: State) -> "Table":
         """The same cells, read exactly as they were when `reading()` was saved. An edit brings the heuristics back."""
@@ -107,7 +133,7 @@ class Table:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return self._verdict[1]
+        return self._verdict.notes
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -115,14 +141,14 @@ class Table:
 
     @cached_property
     def columns(self) -> Sequence[Column]:
-        return _Columns(self) if self.grid.sparse else tuple(self._verdict[0].values())
+        return _Columns(self) if self.grid.sparse else tuple(self._verdict.columns.values())
 
     def column(self, name: str) -> Column:
         """The column of this name, whatever its letter case and spacing."""
         return self._column(self._exact(name))
 
     def _column(self, name: str) -> Column:
-        return self._verdict[0].get(name) or Column(name, Number.name, self.chosen_roles.get(name, "feature"), 0)
+        return self._verdict.columns.get(name) or Column(name, Number.name, self.chosen_roles.get(name, "feature"), 0)
 
     def _exact(self, name: str) -> str:
         if name in self.contents or name in self.names:
@@ -135,7 +161,7 @@ class Table:
         raise SurecutError(f"{self.name} has no column {quoted(name)}. {hint}")
 
     def _first(self, role: str) -> str | None:
-        return next((column.name for column in self._verdict[0].values() if column.role == role), None)
+        return next((column.name for column in self._verdict.columns.values() if column.role == role), None)
 
     @property
     def label(self) -> str | None:
@@ -160,7 +186,8 @@ class Table:
 
     def choices(self) -> dict[str, dict[str, str]]:
         """What the user has set. Everything else follows from the file."""
-        return {"roles": dict(self.chosen_roles), "types": dict(self.chosen_types)}
+        splits = {} if self.is_grouped else {"splits": {"group": "off"}}
+        return {"roles": dict(self.chosen_roles), "types": dict(self.chosen_types), **splits}
 
     def with_choices(self, choices: Mapping[str, Any], job: Job | None = None) -> "Table":
         """These choices on top of the present ones."""
@@ -174,7 +201,10 @@ class Table:
             roles[name] = role
         for name, kind in choices.get("types", {}).items():
             types[self._editable(name, kind, sorted(TYPES), (Number.name,))] = kind
-        return replace(self, chosen_roles=roles, chosen_types=types, saved=None).settled(job)
+        is_grouped = self.is_grouped or "group" in choices.get("roles", {}).values()
+        if grouping := choices.get("splits", {}).get("group"):
+            is_grouped = grouping != "off"
+        return replace(self, chosen_roles=roles, chosen_types=types, is_grouped=is_grouped, saved=None).settled(job)
 
     def _editable(self, name: str, value: str, allowed: Sequence[str], if_sparse: Sequence[str]) -> str:
         name = self._exact(name)
@@ -190,7 +220,7 @@ class Table:
             grid = replace(self.grid, names=tuple(used), cells=tuple(self.contents[name].cells for name in used))
             return replace(self.saved.schema, unnamed=0).apply(grid).features, self.saved.schema
         ignored = {name for name, role in self.chosen_roles.items() if role != "feature"}
-        return build_features(self.grid, list(self._verdict[0].values()), self.contents, ignored)
+        return build_features(self.grid, list(self._verdict.columns.values()), self.contents, ignored)
 
     def features(self) -> Features:
         return self._features[0]
@@ -215,13 +245,12 @@ class Table:
         return np.maximum(self.saved.schema.class_codes(self.contents[self.label].cells), -1)
 
     def groups(self) -> np.ndarray | None:
-        """Each row's subject, from 0. A row that names none is a subject of its own."""
-        if self.group is None:
-            return None
-        codes = subject_codes(self.contents[self.group]).copy()
-        alone = codes < 0
-        codes[alone] = codes.max() + 1 + np.arange(alone.sum())
-        return codes
+        """Each row's family, from 0: its subject's rows, its copies and its near-copies. None if no row has any."""
+        return self._verdict.relatives.families
+
+    def copies(self) -> np.ndarray | None:
+        """Whether each row repeats an unmarked row of its family, in features and label. None if no row does."""
+        return self._verdict.relatives.copies
 
     def numbers(self, name: str) -> np.ndarray:
         """A column as floats, NaN where it is blank: its numbers, its dates in days, or its categories' codes."""

@@ -93,7 +93,7 @@ def test_repeated_visits_of_a_patient_do_not_pass_for_skill():
     table = table_from_frame(frame.assign(patient=patient, diagnosis=rng.choice(["ill", "well"], 200)[patient]))
     result = finish(table, repeats=20, target=0.8)
     assert 0.35 < result.accuracy < 0.65 and not result.promise().promised and "groups whole" in protocol_text(result)
-    assert finish(table.with_role("patient", "ignored"), target=None).accuracy > 0.9
+    assert finish(table.with_choices({"splits": {"group": "off"}}), target=None).accuracy > 0.9
 
 
 def test_rejected_rows_are_neither_right_nor_wrong_and_peaks_are_hindsight():

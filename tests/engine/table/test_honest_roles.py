@@ -1,4 +1,4 @@
-"""IDs, repeated subjects, columns that give the label away, and duplicates."""
+"""IDs, repeated subjects, and columns that give the label away."""
 
 import json
 
@@ -89,7 +89,7 @@ def test_repeated_subjects_group_the_splits(name, spell, patients, each, shuffle
     table = read_pasted(visits(name, spell, patients, each, shuffle))
     assert roles(table) == {name: "group", "diagnosis": "label"}
     assert np.bincount(table.groups()).tolist() == [each] * patients
-    assert table.notes[0].is_warning and "The splits are grouped" in table.notes[0]
+    assert table.notes[0].is_warning and "the splits are grouped" in table.notes[0]
 
 
 def test_patients_with_a_random_diagnosis_score_a_half_unless_overruled(saved, capsys):
@@ -118,16 +118,3 @@ def test_a_file_sorted_by_its_label_has_no_leak_but_its_row_numbers():
     text = "n,constant,x,label\n" + "".join(f"{n},1,{n % 7},{n // 50}\n" for n in range(100))
     assert roles(read_pasted(text)) == {"n": "id", "label": "label"}
     assert "gives the label away" not in notes(read_pasted(text))
-
-
-def test_duplicates_are_counted_as_pandas_counts_them():
-    frame = pd.DataFrame(np.random.default_rng(0).integers(6, size=(500, 4)), columns=["a", "b", "c", "label"])
-    repeats = frame.duplicated(["a", "b", "c"]).sum()
-    disagreeing = (frame.groupby(["a", "b", "c"])["label"].nunique() > 1).sum()
-    said = notes(read_pasted(frame.to_csv(index=False)))
-    assert f"Found {repeats} duplicate rows" in said and f"disagree in {disagreeing} sets" in said
-
-
-def test_duplicates_in_a_column_of_very_many_spellings():
-    text = "x,label\n" + "".join(f"{n % 70_000}.5,{n % 2}\n" for n in range(70_003))
-    assert "Found 3 duplicate rows" in notes(read_pasted(text))

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from surecut.table.table import Table
 
 _ROLE_UNDO = {"feature": "Use it as a feature", "ignored": "Ignore it"}
+_GROUP_UNDO = {"off": "Do not group the splits", "on": "Group the splits"}
 
 
 class DataView(QWidget):
@@ -114,8 +115,10 @@ class DataView(QWidget):
             return ()
         if "keep" in note.undo:
             return "Undo", partial(self._reread, keep=(*self._table.options.keep, note.undo["keep"]))
-        title = "Do not group the splits" if note.kind == "group" else _ROLE_UNDO[note.undo["role"]]
-        return title, partial(self.edit, {"roles": {note.column or "": note.undo["role"]}})
+        if note.kind == "group":
+            grouping = note.undo.get("group", "off")
+            return _GROUP_UNDO[grouping], partial(self.edit, {"splits": {"group": grouping}})
+        return _ROLE_UNDO[note.undo["role"]], partial(self.edit, {"roles": {note.column or "": note.undo["role"]}})
 
     def _add_note(self, text: str, role: str, undo_title: str = "", undo: Any = None) -> None:
         self._notes.addSpacing(5)
@@ -132,7 +135,7 @@ class DataView(QWidget):
         # On a large table an edit takes a moment, and one that is still under way must not be lost.
         if self._editing and self._editing.active:
             self._editing.abandon()
-            choices = {part: self._pending.get(part, {}) | choices.get(part, {}) for part in ("roles", "types")}
+            choices = {part: self._pending.get(part, {}) | choices.get(part, {}) for part in {*self._pending, *choices}}
         self._pending = choices
         work = partial(self._table.with_choices, choices)
         self._editing = self._tasks.start(work, done=self._edited, failed=self._refused, title="Checking the columns")

@@ -62,7 +62,7 @@ def assign_roles(
         kinds[label.name] = Category
 
     open_columns = [content for content in contents if content.name not in roles]
-    _find_subjects(open_columns, contents, types, labels, roles, job)
+    notes += _find_subjects(open_columns, contents, types, labels, roles, job)
     if is_sparse:
         roles = dict.fromkeys(kinds, "ignored") | roles
     notes += _leave_out_unusable([content for content in open_columns if content.name not in roles], kinds, roles)
@@ -87,7 +87,7 @@ def _find_subjects(
     labels: np.ndarray | None,
     roles: dict[str, str],
     job: Job,
-) -> None:
+) -> list[Note]:
     groups = []
     for content in candidates:
         job.check()
@@ -97,10 +97,15 @@ def _find_subjects(
         elif key(content.name) == "id" or (numbered and (content.name not in types or says_id(content.name))):
             roles[content.name] = "id"
     # Splits keep one kind of subject together. The coarsest usually holds the others, as patients hold visits.
+    notes = []
     for content in sorted(groups, key=lambda group: group.distinct):
         roles[content.name] = "ignored" if "group" in roles.values() else "group"
+        if roles[content.name] == "ignored":
+            text = f"Left out {quoted(content.name)}: it marks subjects, which a model could only remember."
+            notes.append(Note(text, "left-out", content.name, {"role": "feature"}))
     if len(candidates) == 1 and roles.get(candidates[0].name) == "id" and not says_id(candidates[0].name):
         del roles[candidates[0].name]  # the only column there is must be meant as a feature
+    return notes
 
 
 def _leave_out_unusable(contents: Sequence[ColumnContent], kinds: Types, roles: dict[str, str]) -> list[Note]:

@@ -1,10 +1,9 @@
-"""Columns that give the label away, and rows that repeat others."""
+"""Columns that give the label away."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from surecut.io.cells import TextCells
 from surecut.io.names import label_rank
 from surecut.runtime.phrases import quoted
 from surecut.table.content import ColumnContent
@@ -64,23 +63,3 @@ def class_marked(content: ColumnContent, rows: np.ndarray, labels: np.ndarray) -
         return None
     code = int(labels[marked.argmax()])
     return code if np.array_equal(marked, labels == code) else None
-
-
-def count_duplicates(features: Sequence[ColumnContent], labels: np.ndarray) -> tuple[int, int]:
-    """How many rows have the features of an earlier row, and how many sets of such rows disagree on the label."""
-    hashes = np.zeros(len(labels), np.uint64)
-    for place, content in enumerate(features):
-        cells = content.cells
-        hashes += (
-            cells.codes.astype(np.int64) if isinstance(cells, TextCells) else content.read_as(Number).values()
-        ).view(np.uint64)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        if place % 4 == 0 or not isinstance(cells, TextCells):
-            hashes ^= hashes >> np.uint64(29)
-    hashes *= np.uint64(0x9E3779B97F4A7C15)
-    # The label takes the low bits, so that one sort serves both counts.
-    bits = np.uint64(int(labels.max(initial=0) + 1).bit_length())
-    ordered = np.sort((hashes >> bits << bits | (labels + 1).astype(np.uint64))[labels >= 0])
-    repeats = ordered[1:] >> bits == ordered[:-1] >> bits
-    disagreeing = np.unique(ordered[1:][repeats & (ordered[1:] != ordered[:-1])] >> bits)
-    return int(repeats.sum()), len(disagreeing)

@@ -8,10 +8,21 @@ import pyarrow.compute as pc
 from surecut.io.cells import TextCells, matches
 from surecut.io.names import is_positional
 from surecut.table.content import ColumnContent
+from surecut.table.roles.likeness import subject_likeness
 from surecut.table.roles.names import may_be_id, says_id, says_person, says_subject
-from surecut.table.types import Category, Date, Number, Text
+from surecut.table.types import Date, Number, Text
 
-_MOST_ROWS = 20_000  # that are compared to see whether a subject's rows are alike
+_NEARLY_UNIQUE = 0.85  # distinct values for each row
+_MISSING_COLLISIONS = 10  # numbers that chance would repeat this often, and that never repeat, were handed out
+_FEWEST_SUBJECTS, _MOST_ROWS_EACH = 15, 500
+_LARGEST_SUBJECT = 0.15  # of the rows; the commonest town or shop has more
+_FEW_ROWS_EACH = 20  # with more on average, a code that fixes a few columns is a category, such as a product
+_FIXED = 0.9  # the likeness of a column that belongs to the subject
+_FIXED_BESIDE_A_NAME = 4  # such columns make a name a subject's; a town fixes fewer, as its region
+_ALIKE, _ALIKE_WITH_LABEL = 0.8, 0.3  # the median likeness of repeated measurements, and if the label is fixed too
+_NAME_WORDS = 3
+_LONG_NUMBER = 1e6  # amounts this large seldom all have one number of digits
+_RECORDING = r"[-_./ ][A-Za-z]{0,5}\d{1,3}$"  # what follows the subject in S01_2
 
 
 def is_id(content: ColumnContent, is_first: bool) -> bool:
@@ -19,39 +30,23 @@ def is_id(content: ColumnContent, is_first: bool) -> bool:
     rows, name = content.present, content.name
     if content.type is Date or rows < 2 or (content.type is Number and not content.is_whole):
         return False
-    if rows < 0.5 * len(content.cells) and not says_id(name):
+    if (rows < 0.5 * len(content.cells) and not says_id(name)) or content.distinct < _NEARLY_UNIQUE * rows:
         return False
-    if (
-        content.type is Number
-        and content.read_as(Number).fits_floats
-        and len(content.read_as(Number).some_numbers) < min(0.85 * rows, 4000)
-    ):
-        return False
-    if content.distinct < 0.85 * rows:
-        return False
-    if says_id(name):
+    if says_id(name) or (may_be_id(name) and rows >= 5):
         return True
     if content.type is not Number:
-        assert isinstance(content.cells, TextCells)
-        has_spaces = matches(content.cells.texts[:200], r"\S\s+\S").mean() > 0.2
-        return (may_be_id(name) and rows >= 5) or (
-            content.type is Text and not has_spaces and not content.declared_type
-        )
-    values = content.read_as(Number).values()
+        return content.type is Text and not content.declared_type and _share_like(content, r"\S\s+\S") <= 0.2
+    values = content.typed.values()
     values = values[~np.isnan(values)]
     unique = content.distinct == rows
-    if not content.read_as(Number).fits_floats:
+    if not content.read_as(Number).fits_floats or _has_leading_zeros(content):
         return unique
     if unique and np.ptp(values) + 1 <= 1.1 * rows:  # a count of the rows, in any order
         return rows >= 20 or may_be_id(name) or (is_first and is_positional(name) and rows >= 4)
-    if may_be_id(name) and rows >= 5:
-        return True
-    if isinstance(content.cells, TextCells) and matches(content.cells.texts[:200], r"^\s*0\d\d+\s*$").any():
-        return unique
-    if is_first and unique and rows >= 50 and (np.diff(values) > 0).all():
+    if is_first and unique and rows**2 / (2 * np.ptp(values)) >= _MISSING_COLLISIONS:
         return True
     # Without a header: long numbers that are not round, like those on a form.
-    return is_positional(name) and rows >= 20 and np.quantile(values, 0.05) >= 1e5 and (values % 10 == 0).mean() < 0.3
+    return is_positional(name) and rows >= 20 and np.quantile(values, 0.05) >= 1e5 and not _are_round(values)
 
 
 def subject_codes(content: ColumnContent) -> np.ndarray:
@@ -61,7 +56,7 @@ def subject_codes(content: ColumnContent) -> np.ndarray:
     categories = content.categories
     if content.type is Number or len(categories.names) < content.present:
         return categories.codes
-    stems = TextCells.of(pc.replace_substring_regex(categories.names, r"^(.*\d.*)[-_./ ][A-Za-z]{0,5}\d{1,3}$", r"\1"))
+    stems = TextCells.of(pc.replace_substring_regex(categories.names, rf"^(.*\d.*){_RECORDING}", r"\1"))
     return np.append(stems.codes.astype(np.int32), np.int32(-1))[categories.codes]
 
 
@@ -74,47 +69,80 @@ def is_group(
     if numbered:
         if content.present - content.distinct >= max(0.02 * content.present, 5):
             return True  # an ID that comes back is a subject who does
-        if not matches(content.cells.text(slice(100)), r"\d.*[-_./ ][A-Za-z]{0,5}\d{1,3}$").all():
+        if content.type is Number or _share_like(content, rf"\d.*{_RECORDING}") < 1:
             return False
-    elif content.distinct > 0.85 * content.present or content.present < 0.5 * len(content.cells):
+    elif content.distinct == content.present or content.present < 0.5 * len(content.cells):
         return False
-    elif says_subject(content.name) and content.distinct >= (6 if says_id(content.name) else 15):
+    elif content.distinct <= _NEARLY_UNIQUE * content.present and _is_named_as_subject(content):
         return True
-    elif says_person(content.name) and content.distinct >= 5 and matches(content.cells.text(slice(100)), r"\d").all():
-        return True  # numbered, unlike the subjects of a school
-    elif says_id(content.name) and content.distinct >= max(30, content.present / 100):
-        return True  # with fewer values it is the code of a category, such as a region
-    elif content.distinct < max(15, content.present / 500) or _is_mostly_single(content):
+    elif content.distinct < max(_FEWEST_SUBJECTS, content.present / _MOST_ROWS_EACH):
         return False
-    return _behaves_as_subjects(content, labels, others)
+    return _behaves_as_subjects(content, labels, [other for other in others if other is not content])
 
 
-def _is_mostly_single(content: ColumnContent) -> bool:
-    return isinstance(content.cells, TextCells) and bool(np.median(content.cells.counts()) < 2)
+def _is_named_as_subject(content: ColumnContent) -> bool:
+    name, distinct = content.name, content.distinct
+    if says_subject(name) and distinct >= (6 if says_id(name) else _FEWEST_SUBJECTS):
+        return True
+    if says_person(name) and distinct >= 5 and _share_like(content, r"\d") == 1:
+        return True  # numbered, unlike the subjects of a school
+    # With fewer values it is the code of a category, such as a region.
+    return says_id(name) and distinct >= max(30, content.present / 100)
 
 
 def _behaves_as_subjects(content: ColumnContent, labels: np.ndarray | None, others: Sequence[ColumnContent]) -> bool:
-    """Many groups of like size, in which rows resemble each other far more than they do the groups next in order."""
+    """Many small sets of rows, in which other columns stay fixed or nearly so."""
+    is_code = _is_code(content)
+    if not is_code and (content.type is Number or _share_like(content, rf"(\S+\s+){{{_NAME_WORDS}}}\S") > 0.2):
+        return False  # where rows repeat, so do their amounts and their sentences
     codes = subject_codes(content)
     sizes = np.bincount(codes[codes >= 0])
-    if len(sizes) < 10 or np.median(sizes) < 2 or sizes.max() > 20 * np.median(sizes):
+    if len(sizes) < 10 or sizes.max() > _LARGEST_SUBJECT * sizes.sum() or len(sizes) > 0.98 * sizes.sum():
         return False
-    rows = np.flatnonzero((codes >= 0) & (codes < max(50, _MOST_ROWS / sizes.mean())))[: 5 * _MOST_ROWS]
-    rows = rows[np.argsort(codes[rows], kind="stable")]
-    same = np.diff(codes[rows]) == 0
-    if not same.any() or same.all():
+    likeness = subject_likeness(codes, others, labels)
+    if content.type is Number and likeness.label_follows_order and not _is_counter(content):
         return False
+    if likeness.only_copies:
+        return is_code
+    alike = float(np.median(likeness.columns)) if len(likeness.columns) else 0.0
+    if (len(likeness.columns) >= 3 and alike > _ALIKE) or (likeness.label > _FIXED and alike > _ALIKE_WITH_LABEL):
+        return True
+    fixed = np.count_nonzero(likeness.columns > _FIXED) + (likeness.label > _FIXED)
+    return bool(sizes.mean() <= _FEW_ROWS_EACH and fixed >= (1 if is_code else _FIXED_BESIDE_A_NAME))
 
-    def likeness(values: np.ndarray, is_number: bool) -> float:
-        """1 where a subject's rows agree, and 0 where they differ as much as neighbouring subjects do."""
-        steps = np.abs(np.diff(values))
-        steps = np.where(np.isfinite(steps), steps if is_number else steps > 0, 0)
-        between = steps[~same].mean()
-        return 1 - steps[same].mean() / between if between > 0 else np.nan
 
-    compared = [other for other in others if other is not content and other.type in (Number, Category)][:30]
-    scores = np.array([likeness(other.typed.values(rows), other.type is Number) for other in compared])
-    scores = scores[~np.isnan(scores)]
-    alike = float(np.median(scores)) if len(scores) else 0.0
-    one_label = labels is not None and likeness(labels[rows], False) > 0.9
-    return (one_label and alike > 0.3) or (len(scores) >= 3 and alike > 0.8)
+def _is_code(content: ColumnContent) -> bool:
+    """Whether the values look handed out and not measured: counted off, drawn evenly, long, or letters with digits."""
+    if content.type is not Number:
+        return _share_like(content, r"^\s*\S*[\d@]\S*\s*$") > 0.9
+    if not content.read_as(Number).fits_floats or _has_leading_zeros(content) or _is_counter(content):
+        return True
+    numbers = _distinct_numbers(content)
+    if numbers[0] < 0 or _are_round(numbers):
+        return False
+    unevenness = np.abs((numbers - numbers[0]) / np.ptp(numbers) - np.linspace(0, 1, len(numbers))).max()
+    is_even = unevenness < 0.05 + 1.4 / np.sqrt(len(numbers))  # Kolmogorov's test, with some slack
+    return bool(is_even or (numbers[0] >= _LONG_NUMBER and len(f"{numbers[0]:.0f}") == len(f"{numbers[-1]:.0f}")))
+
+
+def _is_counter(content: ColumnContent) -> bool:
+    return bool(np.mean(np.diff(_distinct_numbers(content)) == 1) >= 0.95)
+
+
+def _distinct_numbers(content: ColumnContent) -> np.ndarray:
+    values = content.typed.values()
+    return np.unique(values[np.isfinite(values)])
+
+
+def _are_round(numbers: np.ndarray) -> bool:
+    return bool(np.mean(numbers % 10 == 0) >= 0.3)
+
+
+def _has_leading_zeros(content: ColumnContent) -> bool:
+    return isinstance(content.cells, TextCells) and _share_like(content, r"^\s*0\d\d+\s*$") > 0
+
+
+def _share_like(content: ColumnContent, pattern: str) -> float:
+    """Of the column's spellings, a blank apart."""
+    texts = content.glance.texts
+    return float(matches(texts, pattern).sum() / max(matches(texts, r"\S").sum(), 1))
