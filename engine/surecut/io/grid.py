@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from surecut.io.cells import Cells, TextCells, stored_texts, texts_of
 from surecut.io.notes import Note
@@ -56,6 +57,16 @@ class Grid:
         cells = tuple(column.take(rows) for column in self.cells)
         return replace(self, cells=cells, lines=self.lines[rows], sparse=sparse, asides={}, arrow=None)
 
+    def with_blanks_for(self, marker: str) -> "Grid":
+        """For a text file whose format has a marker of its own for missing values."""
+        cells = []
+        for column in self.cells:
+            if isinstance(column, TextCells):
+                marked = pc.equal(pc.utf8_trim_whitespace(column.texts), marker)
+                column = TextCells.of(pc.if_else(marked, "", column.texts).take(column.codes))
+            cells.append(column)
+        return replace(self, cells=tuple(cells))
+
     def empty_rows(self) -> np.ndarray:
         rows = np.arange(0 if self.sparse else len(self))
         for column in self.cells:
@@ -94,3 +105,4 @@ class Source:
     types: dict[str, str] = field(default_factory=dict)  # what the file itself declares, by column
     roles: dict[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    has_headings: bool = False  # that were kept as they stand, by choice

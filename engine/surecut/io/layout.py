@@ -3,20 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
+from surecut.io import headings
 from surecut.io.cells import texts_of
 from surecut.io.dates import could_be_dates
 from surecut.io.formats import orange
-from surecut.io.names import is_positional, key, label_rank, positional, unique_names
+from surecut.io.names import is_positional, label_rank, positional, unique_names
 from surecut.io.notes import Note
 from surecut.io.numbers import is_marker, parse_numbers
+from surecut.io.options import ReadOptions
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import counted, quoted
 
-HEAD_ROWS = 200
+HEAD_ROWS = 200  # that are examined; their lower half is taken to be data
+TITLE_ROWS = 12  # the header is sought this far below the first full row, as export details seldom run longer
+_STRAY_WORDS = 1  # over numbers, that a row of data may have; more make it a heading
+_FEWEST_COUNTING = 3  # columns named 1, 2, 3 or by years; two numbers in a row are chance
+_SURELY_COUNTING = 5  # so many are a heading, whatever is below them
+_SURE_LABEL_RANKS = (0, 1)  # names such as class and outcome, which are no values
+_FIRST_ROW_NAME = 20  # R's row numbers start near 1, even after rows with blanks are dropped
 _WIDEST = 100  # columns at each end that are enough to tell a header from data
 _PLACEHOLDER = re.compile(r"(?i)(x|v|var|col|column|field|f|q|a|attr)?[ _]?\d+|[a-z]|[\[(].*[\])]|%|unnamed.*")
 
@@ -31,6 +40,8 @@ class Layout:
     notes: list[Note] = field(default_factory=list)
     types: dict[str, str] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
+    missing: str = ""  # the format's own marker for a missing value
+    has_headings: bool = False  # that were kept as they stand, by choice
 
 
 def extent(cells: Sequence[str]) -> int:
@@ -53,16 +64,48 @@ def refuse_if_unsplit(name: str, head: Sequence[Row]) -> None:
             )
 
 
-def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: str, known: Collection[str]) -> Layout:
-    """`known` are names that the header is expected to hold."""
+def find_layout(
+    name: str, head: Sequence[Row], options: ReadOptions, unit: str, known: Collection[str], is_quoted: bool = False
+) -> Layout:
+    """`known` are names that the header is expected to hold. `is_quoted` says that the first cells were in quotes."""
+    find = partial(_layout, name, head, options.header_row, unit, known, is_quoted)
+    layout = find(is_plain=False)
+    found = headings.count_known(layout.names, known)
+    if "headings" in options.keep:
+        plain = replace(find(is_plain=True), missing="")
+        return replace(plain, has_headings=plain != layout)
+    # The model may have been trained on the names of one row.
+    if found < len(known) and headings.count_known((plain := find(is_plain=True)).names, known) > found:
+        layout = replace(plain, first_row=max(plain.first_row, layout.first_row))
+    return replace(layout, missing="") if "markers" in options.keep else layout
+
+
+def _layout(
+    name: str,
+    head: Sequence[Row],
+    header_row: int | None,
+    unit: str,
+    known: Collection[str],
+    is_quoted: bool,
+    is_plain: bool,
+) -> Layout:
     rows = [row for row in head if extent(row[1]) and not is_border(row[1])]
     if not rows:
         raise SurecutError(f"{name} is empty.")
-    if header_row is None and (declared := orange.find_header(name, head)):
-        names, first_row, types, declared_roles = declared
-        return Layout(names, head[0][0], first_row, types=types, roles=declared_roles)
+    if header_row is None and (declared := orange.find_header(name, head, is_plain)):
+        line = head[0][0]
+        return Layout(declared.names, line, line + declared.rows, [], declared.types, declared.roles, orange.MISSING)
+    joined = range(0)
     if header_row is None:
-        header, start = _find_header(rows, known)
+        votes = _Votes(rows)
+        header, start = _find_header(rows, votes, known)
+        if header is not None and not is_plain:
+            enough, block = _whole_header(rows, votes, header, known)
+            start = max(start, block.stop)
+            if enough >= 0:
+                header = enough
+            elif len(block) > 1:
+                joined = block
     elif header_row == 0:
         header, start = None, 0
     else:
@@ -79,8 +122,8 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
         names = unique_names([""] * max(extent(cells) for cells in body if len(cells) == usual))
         notes = [Note("There is no header row, so the columns are named by their place.")]
     else:
-        cells = list(rows[header][1])
-        if len(cells) == width - 1 and _are_row_names([row[0] for row in body]):
+        cells = headings.joined_names(_padded(rows, joined), known) if joined else list(rows[header][1])
+        if len(cells) == width - 1 and _are_row_names([row[0] for row in body], is_quoted):
             cells.insert(0, "")  # R gives them no heading
             roles[positional(0)] = "id"
         elif cells[0] == "#" and len(cells) == width + 1:
@@ -89,7 +132,10 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
             cells[0] = cells[0][2:]  # NumPy writes the header as a comment
         width = max([extent(cells), *(extent(row[: len(cells)]) for row in body)])
         names, notes = unique_names(cells[:width]), []
-    if skipped := [row for place, row in enumerate(rows[:start]) if place != header]:
+    if joined:
+        lines = f"{unit}s {rows[joined[0]][0]} to {rows[joined[-1]][0]}"
+        notes.append(Note(f"Joined the headings in {lines} into names.", undo={"keep": "headings"}))
+    if skipped := [row for place, row in enumerate(rows[:start]) if place != header and place not in joined]:
         text = " ".join(cell.strip() for cell in skipped[0][1] if cell.strip())
         notes.append(
             Note(
@@ -104,11 +150,14 @@ def find_layout(name: str, head: Sequence[Row], header_row: int | None, unit: st
     return Layout(names, 0 if header is None else rows[header][0], first_row, notes, roles=roles)
 
 
-def _are_row_names(cells: Sequence[str]) -> bool:
-    """Words or rising counts. Other numbers are more likely the first half of one that an unquoted comma has split."""
+def _are_row_names(cells: Sequence[str], is_quoted: bool) -> bool:
+    """Words or counts. Other numbers are more likely the first half of one that an unquoted comma has split."""
     numbers = parse_numbers(texts_of(cells), None)[0]
-    is_count = (np.diff(numbers) > 0).all() and (numbers % 1 == 0).all() and numbers[0] <= 20
-    return len(set(cells)) == len(cells) > 1 and bool(np.isnan(numbers).all() or is_count)
+    steps, are_whole = np.diff(numbers), bool((numbers % 1 == 0).all())
+    if len(set(cells)) < len(cells) or (len(cells) == 1 and not is_quoted):
+        return False
+    is_count = are_whole and (steps > 0).all() and (numbers[0] <= _FIRST_ROW_NAME or (steps == 1).all())
+    return bool(np.isnan(numbers).all() or is_count or (are_whole and is_quoted))
 
 
 def is_border(cells: Sequence[str]) -> bool:
@@ -148,20 +197,28 @@ class _Votes:
         return bool(self.words_over_numbers[row] > 0 and self.data[row] == 0)
 
     def is_heading(self, row: int) -> bool:
-        if self.data[row] == 0 or self.heading[row] > self.data[row] or self.words_over_numbers[row] >= 2:
+        if self.data[row] == 0 or self.heading[row] > self.data[row] or self.words_over_numbers[row] > _STRAY_WORDS:
             return True
-        if any(label_rank(cell) in (0, 1) and len(cell) > 1 for cell in self.cells[row][self._lone_words[row]]):
+        if any(
+            label_rank(cell) in _SURE_LABEL_RANKS and len(cell) > 1 for cell in self.cells[row][self._lone_words[row]]
+        ):
             return True
         # Columns that are named 0, 1, 2 or by years.
         numbers = self.numbers[:, self.numeric]
         counting = (np.diff(numbers, axis=1) == 1).all(axis=1)
-        unlike = self.heading[row] > 0 or numbers.shape[1] >= 5 or (numbers[row + 1 :] % 1 > 0).any()
-        return bool(numbers.shape[1] >= 3 and counting[row] and counting.sum() == 1 and unlike and len(numbers) > 2)
+        unlike = self.heading[row] > 0 or numbers.shape[1] >= _SURELY_COUNTING or (numbers[row + 1 :] % 1 > 0).any()
+        return bool(
+            numbers.shape[1] >= _FEWEST_COUNTING
+            and counting[row]
+            and counting.sum() == 1
+            and unlike
+            and len(numbers) > 2
+        )
 
 
-def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | None, int]:
+def _find_header(rows: Sequence[Row], votes: _Votes, known: Collection[str]) -> tuple[int | None, int]:
     """The place of the header among the rows, if there is one, and of the first row of data."""
-    votes, filled = _Votes(rows), [_filled(cells) for _, cells in rows]
+    filled = [_filled(cells) for _, cells in rows]
     lower = slice(len(rows) // 2, None)
     usual, length = np.median(filled[lower]), np.median([len(cells) for _, cells in rows[lower]])
     start = next(
@@ -173,13 +230,12 @@ def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | Non
         0,
     )
     # Lines such as `Exported, 1 May` are nearly as wide as a narrow table, but a fuller heading follows them.
-    for place in range(start + 1, min(start + 12, len(rows) - 1)):
+    for place in range(start + 1, min(start + TITLE_ROWS, len(rows) - 1)):
         if votes.is_surely_heading(place) and filled[place] > max(filled[start:place]):
             start = place
             break
-    wanted = {key(name) for name in known}
-    hits = [len(wanted.intersection(map(key, cells))) if wanted else 0 for _, cells in rows[: start + 12]]
-    if is_known := max(hits) > len(wanted) / 2:
+    hits = [headings.count_known(cells, known) for _, cells in rows[: start + TITLE_ROWS]]
+    if is_known := max(hits) > len(known) / 2:
         start = hits.index(max(hits))
     elif not (votes.is_surely_heading if known and all(map(is_positional, known)) else votes.is_heading)(start):
         # A header with most of its names missing, or a first row with most of its values missing.
@@ -189,12 +245,47 @@ def _find_header(rows: Sequence[Row], known: Collection[str]) -> tuple[int | Non
             start -= 1
         return None, start
     end = start + 1
-    while end < min(start + 3, len(rows) - 1) and (
+    while end < min(start + headings.MOST_ROWS, len(rows) - 1) and (
         # Rows to be scored all come back, so there a row of words is not taken for a second heading.
         _is_rule(rows[end][1]) or (votes.is_surely_heading(end) and not is_known)
     ):
         end += 1
     return max(range(start, start + 1 if is_known else end), key=lambda place: _naming_worth(rows[place][1])), end
+
+
+def _whole_header(rows: Sequence[Row], votes: _Votes, header: int, known: Collection[str]) -> tuple[int, range]:
+    """The row that can name the columns on its own, or -1, and the header with all the headings that belong to it."""
+    near = range(max(header - headings.MOST_ROWS + 1, 0), min(header + headings.MOST_ROWS, len(rows)))
+    cells = dict(zip(near, _padded(rows, near, max(extent(row) for _, row in rows[header:])), strict=True))
+    top = bottom = header
+    for place in range(header + 1, near.stop):
+        above, row = cells[place - 1], cells[place]
+        is_heading = (
+            (headings.is_survey_answers(row) and not votes.number_count[place])
+            or (headings.fills_gaps(above, row) and votes.is_surely_heading(place))
+            or headings.interlock(above, row)
+        )
+        if headings.is_survey_ids(row) or (is_heading and place == bottom + 1):
+            bottom = place
+    while top > near.start and rows[top][0] == rows[top - 1][0] + 1:
+        upper, names = cells[top - 1], headings.joined_names([cells[place] for place in range(top, bottom + 1)], ())
+        is_pair = _filled(upper) <= 2  # such as `Exported, 1 May`, which would interlock with an index's blank name
+        if not headings.tells_apart(upper, names) and (is_pair or not headings.interlock(upper, names)):
+            break
+        top -= 1
+    block = range(top, bottom + 1)
+    worth = {
+        place: (headings.count_known(cells[place], known), _naming_worth(cells[place]))
+        for place in block
+        if not headings.has_gaps(cells[place]) and (cells[place][0] or not cells[top][0])
+    }
+    return max(worth, key=worth.__getitem__, default=-1), block
+
+
+def _padded(rows: Sequence[Row], places: range, width: int = 0) -> list[list[str]]:
+    chosen = [[cell.strip() for cell in rows[place][1]] for place in places]
+    width = width or max(map(len, chosen))
+    return [[*cells, *[""] * width][:width] for cells in chosen]
 
 
 def _is_comment(cells: Sequence[str], length: float) -> bool:

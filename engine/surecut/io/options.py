@@ -16,6 +16,7 @@ CLEAN_UPS = {
     "empty-rows": "Keep empty rows",
     "totals": "Keep totals rows and footnotes",
     "repeated-headers": "Keep rows that repeat the header",
+    "headings": "Take the names from one row of the header, as they stand",
     "spellings": "Keep values apart that differ in case, spaces or a final full stop",
     "markers": "Keep NA, ? and the like as categories",
 }

@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -31,6 +32,11 @@ _ENCODINGS = (
 )
 
 
+def shown_name(path: Path) -> str:
+    """The file's name as text that can be printed and saved. Bytes that are not UTF-8 are most often Latin-1."""
+    return re.sub("[\ud800-\udfff]", lambda byte: chr(ord(byte[0]) & 0xFF | 0x80), path.name)
+
+
 class Stream:
     """An open file. `data` gives its bytes, unpacked if it is compressed or is a zip that holds one table."""
 
@@ -46,8 +52,8 @@ class Stream:
     @classmethod
     def of_file(cls, path: Path, closing: ExitStack) -> "Stream":
         if path.is_fifo():
-            raise SurecutError(f"{path.name} is a pipe, which cannot be read twice. Save it as a file first.")
-        return cls(path.name, closing.enter_context(path.open("rb")), closing)
+            raise SurecutError(f"{shown_name(path)} is a pipe, which cannot be read twice. Save it as a file first.")
+        return cls(shown_name(path), closing.enter_context(path.open("rb")), closing)
 
     def _open(self) -> Any:
         self._raw.seek(0)
@@ -104,13 +110,6 @@ class Stream:
         # What has no encoding is refused later, with the place of its first bad byte.
         found = detect(self.head, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS)["encoding"]
         return codecs.lookup(found or "utf-8").name.removesuffix("-sig")
-
-
-def not_a_table(name: str, what: str) -> SurecutError:
-    return SurecutError(
-        f"{name} is {what}, not a table. Surecut opens CSV and other delimited text, Excel and ODS "
-        "workbooks, Parquet, ARFF, Orange, svmlight and NumPy .npz files."
-    )
 
 
 class Lines:

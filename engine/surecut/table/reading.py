@@ -15,13 +15,15 @@ from typing import Any
 import pyarrow as pa
 
 from surecut.io import limits
-from surecut.io.formats import is_workbook, open_source
+from surecut.io.formats import open_source
+from surecut.io.formats.base import Opening
+from surecut.io.formats.workbooks import is_workbook, sheets_of
 from surecut.io.frames import grid_of_frame
 from surecut.io.gathering import gather
 from surecut.io.grid import Grid, Source
 from surecut.io.notation import find_notation
 from surecut.io.options import ReadOptions
-from surecut.io.streams import Lines, Stream
+from surecut.io.streams import Lines, Stream, shown_name
 from surecut.io.tidy import find_asides, without_asides
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -45,15 +47,17 @@ __all__ = [
 
 def read_table(path: str | Path, options: ReadOptions | None = None, job: Job | None = None) -> Table:
     path, options, job = Path(path), options or ReadOptions(), job or Job()
-    job.report(f"Reading {path.name}", 0.0)
-    with _plain_errors(path.name), ExitStack() as closing:
+    job.report(f"Reading {shown_name(path)}", 0.0)
+    with _plain_errors(shown_name(path)), ExitStack() as closing:
         stream = Stream.of_file(path, closing)
-        source = open_source(stream, options, (), job)
+        source = open_source(Opening(stream, options, (), job))
         hashing = Job()
         digest = closing.enter_context(background()).submit(file_hash, path, hashing)
         closing.callback(hashing.cancel)
         table = _table(replace(source, chunks=_within_limit(source.chunks, stream)), job)
-        return replace(table, path=path.absolute(), options=options, sha256=digest.result()).settled(job)
+        return replace(
+            table, path=path.absolute(), options=_in_effect(options, source), sha256=digest.result()
+        ).settled(job)
 
 
 def read_pasted(text: str, options: ReadOptions | None = None, job: Job | None = None) -> Table:
@@ -61,8 +65,8 @@ def read_pasted(text: str, options: ReadOptions | None = None, job: Job | None =
     name, options, job = "Pasted cells", options or ReadOptions(), job or Job()
     with _plain_errors(name), ExitStack() as closing:
         stream = Stream(name, io.BytesIO(text.encode(errors="replace")), closing)
-        source = open_source(stream, replace(options, encoding="utf-8"), (), job)
-        return replace(_table(source, job), options=options, pasted=text).settled(job)
+        source = open_source(Opening(stream, replace(options, encoding="utf-8"), (), job))
+        return replace(_table(source, job), options=_in_effect(options, source), pasted=text).settled(job)
 
 
 def table_from_frame(frame: Any, name: str = "The table") -> Table:
@@ -79,8 +83,8 @@ def read_chunks(
     """Every row of the file, in order. There is at least one chunk, and the last carries the notes."""
     path, options, job = Path(path), options or ReadOptions(), job or Job()
     known = [field.name for field in schema.fields] if schema else []
-    with _plain_errors(path.name), ExitStack() as closing:
-        source = open_source(Stream.of_file(path, closing), options, known, job)
+    with _plain_errors(shown_name(path)), ExitStack() as closing:
+        source = open_source(Opening(Stream.of_file(path, closing), options, known, job))
         chunk = next(source.chunks)
         found = find_notation(chunk, schema.decimal if schema else None)
         for following in source.chunks:
@@ -94,15 +98,15 @@ def read_chunks(
 
 def preview_table(path: Path, options: ReadOptions, job: Job) -> Table:
     """The start of a file, read as the whole would be."""
-    with _plain_errors(path.name), ExitStack() as closing:
-        source = open_source(Stream.of_file(path, closing), options, (), job)
+    with _plain_errors(shown_name(path)), ExitStack() as closing:
+        source = open_source(Opening(Stream.of_file(path, closing), options, (), job))
         return _table(replace(source, chunks=islice(source.chunks, 1)), job).settled(job)
 
 
 def first_lines(path: Path, encoding: str | None) -> list[str]:
     """The start of a text file as it stands. Any other file has none."""
     try:
-        with _plain_errors(path.name), ExitStack() as closing:
+        with _plain_errors(shown_name(path)), ExitStack() as closing:
             text = Lines(Stream.of_file(path, closing), encoding).block(2**14)
     except SurecutError:
         return []
@@ -111,9 +115,7 @@ def first_lines(path: Path, encoding: str | None) -> list[str]:
 
 def sheet_names(path: Path, job: Job) -> tuple[str, ...]:
     """Of a workbook, even if no sheet holds a table. Any other file has none."""
-    from surecut.io.formats.workbooks import sheets_of
-
-    with suppress(SurecutError), _plain_errors(path.name), ExitStack() as closing:
+    with suppress(SurecutError), _plain_errors(shown_name(path)), ExitStack() as closing:
         if is_workbook(stream := Stream.of_file(path, closing)):
             return sheets_of(stream, job)
     return ()
@@ -134,8 +136,14 @@ def _within_limit(chunks: Iterator[Grid], stream: Stream) -> Iterator[Grid]:
         yield chunk
 
 
+def _in_effect(options: ReadOptions, source: Source) -> ReadOptions:
+    """Every project of format 1 asks to keep its headings. That is remembered, and shown, only where it matters."""
+    return replace(options, keep=tuple(kept for kept in options.keep if kept != "headings" or source.has_headings))
+
+
 def _table(source: Source, job: Job) -> Table:
     grid = without_asides(gather(source, job))
+    grid = replace(grid, options=_in_effect(grid.options, source))
     if not len(grid):
         raise SurecutError(f"{grid.name} has no rows of data.")
     job.report("Working out the columns")

@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import os
+import sys
 import threading
 import zipfile
 
@@ -71,7 +73,18 @@ BAD = {
     "two tables": (GOOD + "\nu,v\n1,2\n", "line 23"),
     "zero byte": (GOOD * 20 + "1,2,a\0\n", "line 421 holds a zero byte"),
     "binary": (np.random.default_rng(0).bytes(5000), "binary"),
-    "image": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
+    "image": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "is a picture"),
+    "photo": (b"\xff\xd8\xff\xe0\0\x10JFIF\0", "is a picture"),
+    "drawing": ('<?xml version="1.0"?>\n<svg/>', "is a picture"),
+    "pdf": (b"%PDF-1.7\n%\xe2\xe3\n\0", "is a PDF document"),
+    "word": (archive("[Content_Types].xml", "word/document.xml"), "is a Word document"),
+    "sqlite": (b"SQLite format 3\0", "is a database"),
+    "banded matrix": (npz(data=np.ones((1, 2)), offsets=[0], shape=[2, 2], format="dia"), "in DIA form"),
+    "cell outside its matrix": (npz(data=[1], row=[5], col=[0], shape=[2, 2]), "a damaged sparse matrix"),
+    "week numbers in arff": ("@relation r\n@attribute d date yyyy-ww\n@data\n", "line 2: .* cannot read 'ww'"),
+    "relational arff": ("@relation r\n@attribute bag relational\n", "line 2: .* type 'relational'"),
+    "bare per cent in arff": ("@relation r\n@attribute x {5%,9%}\n", "line 2: .* % must be in quotes"),
+    "orange basket": ("x\tb\ncontinuous\tbasket\n\t\n1\ta=2\n", "type 'basket'"),
     "json": ('[{"x": 1}]', "is JSON"),
     "html": ("<html><table></table></html>", "is HTML or XML"),
     "either mark": ("x;label\n1.234;a\n2.500;b\n", "line 2: '1.234' in 'x' could have a decimal mark or a thousands"),
@@ -110,6 +123,13 @@ def test_what_is_no_file(tmp_path):
         read_table(tmp_path / "gone.csv")
     with pytest.raises(SurecutError, match="is a folder"):
         read_table(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_unicode_is_shown_as_latin_1(opened):
+    assert opened(GOOD, os.fsdecode(b"caf\xe9.csv")).name == "café.csv"
+    with pytest.raises(SurecutError, match=r"^café\.csv is empty"):
+        opened("", os.fsdecode(b"caf\xe9.csv"))
 
 
 def test_another_encoding_further_down_is_named_with_its_line(opened):

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 import xlsxwriter
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, save_npz
 
 from surecut.io import gathering
 from surecut.io.cells import NumberCells
@@ -66,12 +66,98 @@ def test_svmlight_queries_are_groups(opened):
     [
         "kind\tsize\tcode\tnote\tclass\nd\tc\t1 2 3\ts\td\nclass\t\t\tmeta\tignore\n",
         "cD#kind\tC#size\tD#code\tmS#note\ti#class\n",
+        "kind\tsize\tcode\tnote\tclass\ncD\tC\tD\tmS\ti\n",
+        "kind\tsize\tcode\tnote\tclass\n\t\td\ts\t\nclass\tunit=sq\\ m\t\tmeta\tweight\n",
     ],
 )
 def test_orange_declares_types_and_roles(opened, header):
     table = opened(header + "a\t1\t1\tx\tp\nb\t?\t2\ty\tq\n", "table.tab")
     assert roles(table) == {"kind": "label", "note": "ignored", "class": "ignored"}
     assert [column.type for column in table.columns[:4]] == ["category", "number", "category", "text"]
+
+
+@pytest.mark.parametrize(("name", "separator"), [("table.tab", "\t"), ("table.csv", ",")])
+def test_orange_roles_without_types_and_its_missing_value(opened, name, separator):
+    text = "c#kind,size,i#leak\na,1,p\nb,~,q\n~,3,p\na,4,q\n".replace(",", separator)
+    table = opened(text, name)
+    assert roles(table) == {"kind": "label", "leak": "ignored"}
+    assert table.labels()[0].tolist() == [0, 1, -1, 0] and "stray" not in {note.kind for note in table.notes}
+    plain = opened(text, name, keep=["headings"])
+    assert plain.names == ("c#kind", "size", "i#leak") and plain.text([2]) == [["~", "3", "p"]]
+
+
+def test_a_sharp_in_a_name_is_not_oranges(opened):
+    assert opened("C#dev,D#4,label\n1,2,a\n3,4,b\n").names == ("C#dev", "D#4", "label")
+
+
+def arff(attributes, *rows):
+    return "\n".join(["@relation r % about", *(f"@attribute {text}" for text in attributes), "@data", *rows, ""])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "typed", "moment"),
+    [
+        ('"yy-MM-dd"', "01-02-03", "2001-02-03"),
+        ("dd/MM/yy", "01/02/85", "1985-02-01"),
+        ("MMddyyyyHHmm", "010220241430", "2024-01-02T14:30"),
+        ("\"EEE, d MMM yyyy 'at' h:mm a\"", "'Wed, 4 Jul 2001 at 12:08 AM'", "2001-07-04T00:08"),
+        ("\"yyyy-MM-dd'T'HH:mm:ss.SSSZ\"", "2001-07-04T12:08:56.500-0700", "2001-07-04T12:08:56.5"),
+        ("", "2001-07-04T12:08:56", "2001-07-04T12:08:56"),
+    ],
+)
+def test_arff_dates_follow_their_pattern(opened, pattern, typed, moment):
+    table = opened(arff([f"at date {pattern}", "class {a,b}"], f"{typed},a", "?,b"))
+    days = np.datetime64(moment, "ms").astype(float) / 86_400_000
+    np.testing.assert_allclose(table.numbers("at"), [days, np.nan], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "1.5\t'5% up'\tb",
+        "1.5,\t'5% up' ,b%comment",
+        '1.5, "5% up", b % it\'s {5}',
+        "1.5,'5% up',b, {5}",
+        "{0 1.5, 1 '5% up', 2 b} % {a}",
+        "{0\t1.5,\t1 '5% up',2 b}, {0.5}",
+    ],
+)
+def test_arff_separators_comments_and_weights(opened, row):
+    table = opened(arff(["x real%remark", "s string", "class {a,b} % {c}"], row, "2\tO'Hara\ta"))
+    assert table.text([0, 1]) == [["1.5", "5% up", "b"], ["2", "O'Hara", "a"]]
+
+
+@pytest.mark.parametrize("classes", [("AA", "Aa", "aa"), ("-", "NA", "x")])
+def test_arff_keeps_the_values_that_it_declares(opened, classes):
+    rows = [f"{n},{value}" for n, value in enumerate([*classes, "?"])]
+    codes, names = opened(arff(["x real", f"class {{{','.join(classes)}}}"], *rows)).labels()
+    assert (codes.tolist(), names) == ([0, 1, 2, -1], classes)
+
+
+def test_a_missing_value_in_wide_sparse_arff(opened):
+    table = opened(arff([*(f"w{j} real" for j in range(150)), "class {a,b}"], "{3 2}", "{3 ?,150 b}", "{150 ?}"))
+    np.testing.assert_array_equal(table.numbers("w3"), [2, np.nan, 0])
+    assert table.labels()[0].tolist() == [0, 1, -1]
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "coo"])
+def test_a_matrix_that_scipy_saved(saved, form):
+    save_npz(file := io.BytesIO(), csr_array(X).asformat(form))
+    (chunk,) = read_chunks(saved(file.getvalue()))
+    assert (chunk.sparse.matrix.toarray().tolist(), chunk.names) == (X.tolist(), ())
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_backslashes_are_characters(opened, separator):
+    rows = [[cell, "ab"[n % 2]] for n, cell in enumerate([r"\d+\.\d", r"a\,b", r"\w+", "C:\\", r"say \"a\"", r"\\h\;"])]
+    table = opened(as_text(rows, ["pattern", "label"], delimiter=separator))
+    assert table.text(range(len(rows))) == rows
+
+
+@pytest.mark.parametrize(("typed", "cell"), [(r"a\,b", "a,b"), (r'"a \"b\" c"', 'a "b" c')])
+def test_backslashes_escape_where_the_rows_need_it(opened, typed, cell):
+    table = opened("name,label\n" + "x,a\n" * 150 + f"{typed},b\n")
+    assert table.text([150]) == [[cell, "b"]]
 
 
 def test_a_sheet_is_chosen_by_name_or_number(opened):

@@ -8,7 +8,7 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Collection, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import islice
@@ -19,10 +19,11 @@ import pyarrow as pa
 
 from surecut.io import limits
 from surecut.io.cells import TextCells, columns_of, texts_of
+from surecut.io.formats.base import HEAD_CHARACTERS, Format, Opening
 from surecut.io.formats.dialect import Dialect, find_dialect
 from surecut.io.formats.plain_rows import read_plain_rows, varied_columns
 from surecut.io.grid import Grid, Source
-from surecut.io.layout import HEAD_ROWS, Row, extent, find_layout, is_border, refuse_if_unsplit
+from surecut.io.layout import HEAD_ROWS, TITLE_ROWS, Row, extent, find_layout, is_border, refuse_if_unsplit
 from surecut.io.notes import Note
 from surecut.io.options import ReadOptions
 from surecut.io.streams import Lines
@@ -36,22 +37,28 @@ BLOCK_CHARACTERS = 2**22
 _MOST_THREADS = 4  # more would only wait for the text to be decoded
 
 
-def open_delimited(lines: Lines, options: ReadOptions, known: Collection[str], job: Job) -> Source:
-    head = lines.block(2**18)
-    while head.count("\n") < 12 + (options.header_row or 0) and (more := lines.block(2**18)):
+def _open(file: Opening) -> Source:
+    lines, options = file.lines, file.options
+    head = lines.block(HEAD_CHARACTERS)
+    while head.count("\n") < TITLE_ROWS + (options.header_row or 0) and (more := lines.block(HEAD_CHARACTERS)):
         head += more
     dialect = find_dialect(head, options.separator)
     rows = list(islice(_head_rows(head, dialect), HEAD_ROWS + (options.header_row or 0)))
     limits.check_count(lines.name, max((len(cells) for _, cells in rows), default=0), limits.COLUMNS, "columns")
     refuse_if_unsplit(lines.name, rows)
-    layout = find_layout(lines.name, rows, options.header_row, "line", known)
+    layout = find_layout(lines.name, rows, options, "line", file.known, _quotes_first_cells(head))
     lines.put_back("".join(head.split("\n", layout.first_row - 1)[layout.first_row - 1 :]))
     found = replace(options, separator=dialect.separator, header_row=layout.header_row, encoding=lines.encoding)
     lengths = Counter(len(cells) for line, cells in rows if line >= layout.first_row and cells)
-    reader = RowReader(lines, dialect, layout.names, found, layout.notes, job)
+    reader = RowReader(lines, dialect, layout.names, found, layout.notes, file.job)
     chunks = reader.chunks(max(lengths, key=lengths.__getitem__, default=0))
     lines.stream.on_closing(chunks.close)  # which stops its threads
-    return Source(chunks, layout.notes, layout.types, layout.roles)
+    grids = (chunk.with_blanks_for(layout.missing) for chunk in chunks) if layout.missing else chunks
+    return Source(grids, layout.notes, layout.types, layout.roles, has_headings=layout.has_headings)
+
+
+def _quotes_first_cells(head: str) -> bool:
+    return all(line.startswith('"') for line in head.split("\n", 3)[:3] if line)
 
 
 def _head_rows(head: str, dialect: Dialect) -> Iterator[Row]:
@@ -179,3 +186,6 @@ class RowReader:
             f"{self._lines.name}, line {line}: {counted(len(cells), 'value')} where the table has "
             f"{counted(self._width, 'column')}. {cause}."
         )
+
+
+FORMAT = Format(lambda _: True, _open, is_text=True)

@@ -1,9 +1,11 @@
 """How a text file separates and quotes its values."""
 
 import csv
+import io
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surecut.io import limits
 from surecut.io.options import SPACES
@@ -45,19 +47,35 @@ def find_dialect(head: str, separator: str | None) -> Dialect:
     sample = "\n".join(padding.sub(lambda gap: gap[1] or " ", line.strip(" ")[:_SAMPLE_CHARACTERS]) for line in lines)
     candidates = [" " if separator == SPACES else separator] if separator else _candidates(head, sample)
     quotes_singly = re.search(rf"(?m)(^|[{_SEPARATORS} ])'[^'\n]*'([{_SEPARATORS} ]|$)", sample)
-    separator, quote, escape = candidates[0], '"', None
-    if len(candidates) > 1 or quotes_singly or "\\" in sample:
+    separator, quote = candidates[0], '"'
+    if len(candidates) > 1 or quotes_singly:
         from clevercsv import Detector  # takes longer to import than a small file takes to read
 
         if found := Detector().detect(sample, delimiters=candidates):
             separator = found.delimiter or separator
             quote = "'" if quotes_singly and found.quotechar == "'" else quote
-            escape = "\\" if found.escapechar == "\\" else None
     if separator in "\t|" and _has_loose_quotes(head, separator):
         return Dialect(separator, None)
     if separator == "\t" and _only_lined_up(lines):
         separator = " "
-    return Dialect(SPACES if separator == " " else separator, quote, escape)
+    plain = Dialect(SPACES if separator == " " else separator, quote)
+    if "\\" not in head:
+        return plain
+    # A backslash is a character like any other, unless the lines make rows only when it escapes the next one.
+    return min(plain, replace(plain, escape="\\"), key=lambda dialect: _misfits(head, dialect))
+
+
+def _misfits(head: str, dialect: Dialect) -> int:
+    """How many of the first rows are badly quoted, or have another length than most."""
+    rows, lengths = dialect.split(io.StringIO(head), strict=True), Counter[int]()
+    faults = 0
+    while True:
+        try:
+            lengths[len(next(rows))] += 1
+        except csv.Error:
+            faults += 1
+        except StopIteration:
+            return faults + lengths.total() - max(lengths.values(), default=0)
 
 
 def _candidates(head: str, sample: str) -> list[str]:

@@ -3,28 +3,40 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from surecut.io import limits
+from surecut.io.formats.base import Format, Opening
 from surecut.io.frames import column_cells, sparse_block
 from surecut.io.grid import Grid, Source
 from surecut.io.names import unique_names
 from surecut.io.notes import Note
 from surecut.io.options import ReadOptions
 from surecut.io.streams import Stream
+from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import listed, quoted
 
-_CHUNK_CELLS = 2_000_000
+_FEWEST_ROWS = 1000  # in a chunk, as each of its columns has a fixed cost
 _COLUMN_NAMES = ("feature_names", "columns", "column_names", "names", "header")
-_SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+_SPARSE_PARTS = {"data", "shape", "indices", "indptr", "row", "col", "coords", "format"}
 
 
-def open_npz(stream: Stream, options: ReadOptions) -> Source:
-    name, arrays = stream.name, _load(stream)
-    if all(part in arrays for part in _SPARSE_PARTS):
-        return _open_sparse(name, arrays, options)
+def _is_npz(file: Opening) -> bool:
+    members = file.stream.members
+    return file.stream.head.startswith(b"\x93NUMPY") or (
+        bool(members) and all(m.filename.endswith(".npy") for m in members)
+    )
+
+
+def _open(file: Opening) -> Source:
+    name, options, loaded = file.stream.name, file.options, _load(file.stream)
+    if {"data", "shape"} <= loaded.keys() and loaded.keys() & {"indptr", "row", "coords", "format"}:
+        return _open_sparse(name, loaded, options)
+    if not (arrays := {key: array for key, array in loaded.items() if array.ndim and array.size}):
+        raise SurecutError(f"{name} has no rows of data.")
     headings = [arrays.pop(key) for key in _COLUMN_NAMES if key in arrays and any(a.ndim > 1 for a in arrays.values())]
     matrices = tuple(key for key, array in arrays.items() if array.ndim > 1 and array.size > len(array))
     if options.sheet and options.sheet not in matrices:
@@ -64,30 +76,44 @@ def _load(stream: Stream) -> dict[str, np.ndarray]:
                 f"{stream.name} holds pickled objects, which could run code. Save its arrays as numbers or strings."
             ) from None
         raise SurecutError(f"{stream.name} is damaged or cut off, and cannot be read ({error}).") from None
-    if "format" in arrays and arrays["format"].astype(str).tolist() not in ("csr", ["csr"]) and "indptr" in arrays:
-        raise SurecutError(f"{stream.name} holds a sparse matrix that is not in CSR form.")
-    if not (arrays := {key: a for key, a in arrays.items() if isinstance(a, np.ndarray) and a.ndim and a.size}):
-        raise SurecutError(f"{stream.name} has no rows of data.")
-    return arrays
+    return {key: array for key, array in arrays.items() if isinstance(array, np.ndarray)}
 
 
 def _chunks(blank: Grid, columns: list[np.ndarray]) -> Iterator[Grid]:
-    rows, step = len(columns[0]), max(_CHUNK_CELLS // len(columns), 1000)
-    for start in range(0, rows, step):
-        end = min(start + step, rows)
-        cells = tuple(column_cells(values[start:end]) for values in columns)
-        yield replace(blank, cells=cells, lines=np.arange(start, end) + 1, fraction=end / rows)
+    total = len(columns[0])
+    for rows in batches(total, max(batch_rows(len(columns)), _FEWEST_ROWS)):
+        cells = tuple(column_cells(values[rows]) for values in columns)
+        yield replace(blank, cells=cells, lines=np.arange(rows.start, rows.stop) + 1, fraction=rows.stop / total)
 
 
 def _open_sparse(name: str, arrays: Mapping[str, np.ndarray], options: ReadOptions) -> Source:
-    from scipy.sparse import csr_array
-
     try:
-        matrix = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), tuple(arrays["shape"]))
-        matrix.check_format()
-    except (ValueError, TypeError) as error:
+        matrix = _sparse_matrix(name, arrays)
+    except (ValueError, TypeError, KeyError) as error:
         raise SurecutError(f"{name} holds a damaged sparse matrix ({error}).") from None
     rows = matrix.shape[0]
     vectors = {key: array for key, array in arrays.items() if key not in _SPARSE_PARTS and array.shape == (rows,)}
     cells, block = tuple(map(column_cells, vectors.values())), sparse_block(name, matrix)
     return Source(iter([Grid(name, tuple(vectors), cells, np.arange(rows) + 1, options, sparse=block, fraction=1.0)]))
+
+
+def _sparse_matrix(name: str, arrays: Mapping[str, np.ndarray]) -> Any:
+    """As SciPy's `save_npz` writes it, or from the same parts without their `format`."""
+    from scipy.sparse import coo_array, csc_array, csr_array
+
+    form = arrays["format"].astype(str).item() if "format" in arrays else "csr" if "indptr" in arrays else "coo"
+    rows, columns = arrays["shape"].tolist()
+    limits.check_count(name, rows, limits.ROWS, "rows")
+    limits.check_count(name, columns, limits.SPARSE_COLUMNS, "columns")
+    if form == "coo":
+        places = tuple(arrays["coords"]) if "coords" in arrays else (arrays["row"], arrays["col"])
+        return coo_array((arrays["data"], places), (rows, columns))
+    if form not in ("csr", "csc"):
+        raise SurecutError(f"{name} holds a sparse matrix in {form.upper()} form. Save it as CSR, CSC or COO.")
+    compressed = csr_array if form == "csr" else csc_array
+    matrix = compressed((arrays["data"], arrays["indices"], arrays["indptr"]), (rows, columns))
+    matrix.check_format()
+    return matrix
+
+
+FORMAT = Format(_is_npz, _open)

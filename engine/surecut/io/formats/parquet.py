@@ -5,23 +5,29 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet
 
 from surecut.io import limits
 from surecut.io.cells import cells_of
+from surecut.io.formats.base import Format, Opening
 from surecut.io.grid import Grid, Source
 from surecut.io.names import unique_names
 from surecut.io.options import ReadOptions
-from surecut.io.streams import Stream
+from surecut.runtime.batches import batch_rows
 
 _CHUNK_CELLS = 1_000_000
+_FEWEST_ROWS = 1000  # in a chunk, as each of its columns has a fixed cost
 
 
-def open_parquet(stream: Stream, options: ReadOptions) -> Source:
+def _is_parquet(file: Opening) -> bool:
+    return file.stream.head.startswith(b"PAR1") and b"\0" in file.stream.head
+
+
+def _open(opening: Opening) -> Source:
+    from pyarrow.parquet import ParquetFile
+
+    stream, options = opening.stream, opening.options
     # In nanoseconds, Spark's and Hive's timestamps would end in 2262, and 9999-12-31 is their usual open end.
-    file = pyarrow.parquet.ParquetFile(
-        stream.seekable(), pre_buffer=False, buffer_size=2**16, coerce_int96_timestamp_unit="us"
-    )
+    file = ParquetFile(stream.seekable(), pre_buffer=False, buffer_size=2**16, coerce_int96_timestamp_unit="us")
     names = unique_names(file.schema_arrow.names)
     limits.check_count(stream.name, len(names), limits.COLUMNS, "columns")
     types = {}
@@ -36,9 +42,12 @@ def open_parquet(stream: Stream, options: ReadOptions) -> Source:
 
 def _chunks(name: str, file: Any, names: tuple[str, ...], options: ReadOptions) -> Iterator[Grid]:
     total, done = file.metadata.num_rows, 0
-    batches = file.iter_batches(max(_CHUNK_CELLS // max(len(names), 1), 1000), use_threads=False)
+    batches = file.iter_batches(max(batch_rows(len(names), _CHUNK_CELLS), _FEWEST_ROWS), use_threads=False)
     for batch in batches if total else [file.schema_arrow.empty_table()]:
         lines = np.arange(done + 1, done + len(batch) + 1)
         done += len(batch)
         cells, stored = tuple(map(cells_of, batch.columns)), batch.replace_schema_metadata(file.schema_arrow.metadata)
         yield Grid(name, names, cells, lines, options, fraction=done / max(total, 1), arrow=stored)
+
+
+FORMAT = Format(_is_parquet, _open)

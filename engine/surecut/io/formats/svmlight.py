@@ -10,6 +10,7 @@ import numpy as np
 
 from surecut.io import limits
 from surecut.io.cells import Cells, NumberCells
+from surecut.io.formats.base import Format, Opening
 from surecut.io.frames import sparse_block
 from surecut.io.grid import Grid, Source
 from surecut.io.options import ReadOptions
@@ -21,14 +22,16 @@ _BLOCK_CHARACTERS = 2**18  # the parser holds the interpreter's lock
 _LINE = re.compile(r"\s*([-+]?[\d.]+(?:e[-+]?\d+)?(?=\s|$))?\s*(qid:\d+\s*)?(\d+:[-+\w.]+\s*)*")
 
 
-def is_svmlight(head: str) -> bool:
+def _is_svmlight(file: Opening) -> bool:
+    head = "" if file.options.separator else file.first_text
     # The last line may be cut short, and a long one need not be matched to its end.
     lines = [text for line in head.splitlines()[:50] if (text := " ".join(line.partition("#")[0].split()[:20]))]
     return any(":" in line for line in lines) and sum(not _LINE.fullmatch(line) for line in lines) <= len(lines) // 5
 
 
-def open_svmlight(lines: Lines, options: ReadOptions) -> Source:
-    return Source(_chunks(lines, replace(options, encoding=lines.encoding)), roles={"label": "label", "qid": "group"})
+def _open(file: Opening) -> Source:
+    options = replace(file.options, encoding=file.lines.encoding)
+    return Source(_chunks(file.lines, options), roles={"label": "label", "qid": "group"})
 
 
 def _chunks(lines: Lines, options: ReadOptions) -> Iterator[Grid]:
@@ -68,3 +71,6 @@ def _parse(name: str, rows: dict[int, str]) -> Any:
         raise SurecutError(
             f"{name}, line {line}: {quoted(text, 40)} is not a number and then index:value pairs in rising order."
         ) from None
+
+
+FORMAT = Format(_is_svmlight, _open, is_text=True)

@@ -18,23 +18,29 @@ from python_calamine import (
 )
 
 from surecut.io.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, texts_of
+from surecut.io.formats.base import Format, Opening
 from surecut.io.formats.workbook_size import check_size
 from surecut.io.grid import Grid, Source
 from surecut.io.layout import HEAD_ROWS, find_layout, refuse_if_unsplit
 from surecut.io.names import is_positional, key, unique_names
 from surecut.io.notes import Note
-from surecut.io.options import ReadOptions
 from surecut.io.streams import Stream
+from surecut.runtime.batches import CACHED_CELLS, batch_rows
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import listed, quoted
 
-_CHUNK_CELLS = 100_000
+_FEWEST_ROWS = 100  # in a chunk, as each of its columns has a fixed cost
 _PLAINLY_DATA = 5000  # cells; the sheets after one this large need not be read
 
 
-def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], job: Job) -> Source:
-    name = stream.name
+def is_workbook(stream: Stream) -> bool:
+    is_zipped = any(member.filename.startswith(("xl/", "content.xml")) for member in stream.members)
+    return is_zipped or stream.head.startswith(b"\xd0\xcf\x11\xe0")
+
+
+def _open(file: Opening) -> Source:
+    name, stream, options, known, job = file.stream.name, file.stream, file.options, file.known, file.job
     with _opened(stream, job) as (book, sheets):
         if options.sheet:
             sheet = _chosen_sheet(name, book, sheets, options.sheet)
@@ -48,7 +54,7 @@ def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], 
             f"{name}: the sheet {quoted(sheet.name)} holds notes, not a table. "
             f"Its sheets are {listed([quoted(other) for other in sheets], 20)}."
         )
-    layout = find_layout(name, head, options.header_row, "row", known)
+    layout = find_layout(name, head, options, "row", known)
     if len(sheets) > 1:
         others = listed([quoted(other) for other in sheets if other != sheet.name], 8)
         layout.notes.insert(0, Note(f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}."))
@@ -56,7 +62,8 @@ def open_workbook(stream: Stream, options: ReadOptions, known: Collection[str], 
     places = _used_columns(sheet, header, layout.first_row, job)
     names = unique_names(header[place] for place in places)
     blank = Grid(name, names, (), np.empty(0), replace(options, sheet=sheet.name, header_row=layout.header_row))
-    return Source(_chunks(sheet, blank, places, layout.first_row), layout.notes, layout.types, layout.roles, sheets)
+    chunks = _chunks(sheet, blank, places, layout.first_row)
+    return Source(chunks, layout.notes, layout.types, layout.roles, sheets, layout.has_headings)
 
 
 def sheets_of(stream: Stream, job: Job) -> tuple[str, ...]:
@@ -170,7 +177,7 @@ def _used_columns(sheet: Any, header: Sequence[str], first_row: int, job: Job) -
 
 def _chunks(sheet: Any, blank: Grid, places: Sequence[int], line: int) -> Iterator[Grid]:
     rows, first = islice(_rows(sheet), line - 1, None), line
-    while (batch := list(islice(rows, max(_CHUNK_CELLS // len(places), 100)))) or line == first:
+    while (batch := list(islice(rows, max(batch_rows(len(places), CACHED_CELLS), _FEWEST_ROWS)))) or line == first:
         cells = tuple(_cells([row[place] for row in batch]) for place in places)
         lines = np.arange(line, line + len(batch))
         line += len(batch) or 1
@@ -195,3 +202,6 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)
+
+
+FORMAT = Format(lambda file: is_workbook(file.stream), _open)

@@ -16,7 +16,12 @@ def project(state: State) -> State:
     runs = [_run(run) for run in state["runs"]]
     labels = {run["table"]: run["schema"]["label"] for run in state["runs"]}
     tables = [table | {"label": labels.get(place)} for place, table in enumerate(state["tables"])]
-    return with_view(state) | {"runs": runs, "tables": tables}
+    return with_view(state) | {"runs": runs, "tables": tables, "links": list(map(_link, state["links"]))}
+
+
+def _link(state: State) -> State:
+    """Its names came from one row of the header, and any further row of it may have counted as data."""
+    return state | {"options": state["options"] | {"keep": [*state["options"]["keep"], "headings"]}}
 
 
 def with_view(state: State) -> State:
