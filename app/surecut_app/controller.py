@@ -5,6 +5,7 @@ from collections.abc import Callable
 from surecut_app.actions.autosave import Autosave
 from surecut_app.actions.context import ActionContext
 from surecut_app.actions.exporting import Exporting
+from surecut_app.actions.naming import rename_classes
 from surecut_app.actions.opening import Opening
 from surecut_app.actions.projects import Projects
 from surecut_app.actions.promising import Promising
@@ -37,6 +38,9 @@ class Controller:
         bench.tabs.data.options_edited.connect(self.opening.reread)
         bench.why.export_asked.connect(self.exporting.voters)
         self.running.comparing.connect(bench.show_comparison)
+
+    def rename_classes(self) -> None:
+        rename_classes(self.workspace, self._context.dialogs)
 
     def before_quitting(self, then: Callable[[], object]) -> None:
         if self._context.may_stop_writing():

@@ -9,7 +9,7 @@ from surecut.runtime.jobs import Job
 from surecut_app.system_libraries import require_qt_libraries
 
 if TYPE_CHECKING:
-    from surecut.presentation.document import Content
+    from surecut.presentation.document import Report
 
 REPORT_SUFFIXES = (".html", ".htm", ".pdf", ".xlsx")
 
@@ -25,9 +25,9 @@ def check_report_path(path: str | Path) -> None:
         require_qt_libraries(display=False)
 
 
-def export_report(path: str | Path, content: "Content", job: Job) -> None:
+def export_report(path: str | Path, report: "Report", job: Job) -> None:
     check_report_path(path)
-    refuse_to_overwrite(path, *content.inputs)
+    refuse_to_overwrite(path, *report.inputs)
     job.report(f"Writing {Path(path).name}")
     match Path(path).suffix.lower():
         case ".pdf":
@@ -36,6 +36,6 @@ def export_report(path: str | Path, content: "Content", job: Job) -> None:
             from surecut.presentation.writers.workbook import workbook_bytes as render
         case _:
             from surecut.presentation.writers.html import page_bytes as render
-    written = render(content, job)
+    written = render(report, job)
     with atomic_write(path) as stream:
         stream.write(written)

@@ -119,6 +119,8 @@ EDIT = Menu("edit", "&Edit", [
               lambda app: app.opening.change_options(), has_file),
     AppAction("test_file", "Choose a &test file…", "Test on another labelled table.",
               lambda app: app.opening.browse_for_test_file(), has_table),
+    AppAction("rename_classes", "Re&name classes…", "Show the classes by names of your own, here and in reports.",
+              lambda app: app.rename_classes(), has_run),
     AppAction("remove_run", "&Remove this run", "Take the run that is shown out of the project.",
               lambda app: app.workspace.remove_current_run(), has_run),
 ])

@@ -39,7 +39,7 @@ def test_a_saved_model_scores_at_the_promised_threshold(surecut, tmp_path):
     assert status == 0 and "contains your training rows" in errors
     assert promise["target"] == 0.9 <= promise["accuracy"] and 0.5 < promise["decided"] <= 1
     status, out, errors = surecut("score m.surecut-model new.csv --output out.csv")
-    assert (status, errors) == (0, "") and "The promise held" in out
+    assert (status, errors) == (0, "") and "against a target of 90%" in out
     rows = read_rows(tmp_path / "out.csv")
     assert [dict(list(row.items())[:-4]) for row in rows] == read_rows(tmp_path / "new.csv")
     assert list(rows[0])[-4:] == ["prediction", "confidence", "decision", "reason"]
@@ -65,7 +65,7 @@ def test_the_text_leads_with_the_promise_and_files_are_written(surecut, tmp_path
 def test_a_specs_own_command_repeats_it(surecut, monkeypatch):
     spec = RunSpec("knn", {"k": 3, "scaling": "rank"}, "kfold", 2, folds=3, seed=5, goal=Goal(0.8, per_class=True))
     asked = []
-    monkeypatch.setattr("surecut_app.commands.evaluate._evaluate", lambda _, spec, job: asked.append(spec) or 1 / 0)
+    monkeypatch.setattr("surecut_app.commands.evaluate._evaluate", lambda _, spec, *rest: asked.append(spec) or 1 / 0)
     with pytest.raises(ZeroDivisionError):
         surecut(shlex.join(["evaluate", "a.csv", *spec.command_words()]))
     assert asked == [spec]

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import zipfile
 from html.parser import HTMLParser
 
 import openpyxl
@@ -11,12 +12,12 @@ from PySide6.QtGui import QColor, QPalette
 
 from surecut import SurecutError
 from surecut.presentation.promise_words import statement
-from surecut.presentation.report.content import build_content
+from surecut.presentation.report.sections import build_report
 from surecut.runtime.errors import Cancelled
 from surecut.runtime.jobs import Job
 from surecut_app.cli import main
 from surecut_app.export import export_report
-from tests.engine.presentation.runs import AWKWARD_COLUMNS, AWKWARD_LABELS, awkward_table, run_of
+from tests.engine.presentation.runs import AWKWARD_COLUMNS, AWKWARD_LABELS, awkward_table, run_of, shown
 
 SUFFIXES = (".html", ".pdf", ".xlsx")
 
@@ -58,7 +59,7 @@ def table(tmp_path_factory):
 @pytest.fixture
 def export(qapp, table, tmp_path):
     def export(name, job=None):
-        export_report(tmp_path / name, build_content(table, run_of(table, target=0.8)), job or Job())
+        export_report(tmp_path / name, build_report(table, shown(run_of(table, target=0.8))), job or Job())
         return tmp_path / name
 
     return export
@@ -88,14 +89,17 @@ def test_the_workbook_has_numbers_and_charts_but_no_formula(export, table):
     assert {cell.data_type for cell in cells} == {"s", "n"}
     shares = [cell.value for cell in cells if cell.number_format == "0.0%"]
     assert pytest.approx(run_of(table, target=0.8).accuracy) in shares
-    assert len(openpyxl.load_workbook(path)["Summary"]._charts) == 2
+    assert not [cell.value for cell in cells if re.fullmatch(r"[\d,.]+%?", str(cell.value)) and cell.data_type == "s"]
+    with zipfile.ZipFile(path) as book:
+        assert sum(name.startswith("xl/charts/chart") for name in book.namelist()) >= 3
 
 
 def test_the_first_page_of_the_pdf_is_the_whole_summary(export):
     first, second = (squeezed(page.extract_text()) for page in pypdf.PdfReader(export("report.pdf")).pages[:2])
-    for title in ("The promise", "The workload", "Accuracy against", "Surviving percentage", "Errors by class"):
+    for title in ("The promise", "How much work is saved", "What slips through", "What the promise rests on"):
         assert squeezed(title) in first
-    assert second.startswith("Runcomparison")
+    assert not [term for term in ("AURC", "hreshold", "urviving", "split") if term in first]
+    assert squeezed("Least confidence accepted") in second
 
 
 def test_the_pdf_is_the_same_in_a_dark_theme_and_from_a_worker(export, qapp, tmp_path):

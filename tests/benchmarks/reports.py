@@ -8,7 +8,8 @@ from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.io.options import ReadOptions
 from surecut.presentation.exports import write_curves, write_predictions
-from surecut.presentation.report.content import build_content
+from surecut.presentation.report.sections import build_report
+from surecut.presentation.shown import ShownRun
 from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job
 from surecut.table.reading import read_table
@@ -21,7 +22,8 @@ def main():
     runs = [run_to_end(table, RunSpec(name, repeats=20, goal=Goal(0.88))) for name in ("sort-supervised", "knn")]
 
     def report(path):
-        export_report(path, build_content(table, runs[-1], runs=runs), Job())
+        shown = ShownRun(runs[-1], runs[-1].promise(), runs[-1].default_confidence)
+        export_report(path, build_report(table, shown, runs), Job())
 
     exports = dict.fromkeys(("report.html", "report.pdf", "report.xlsx"), report) | {
         "predictions.csv": lambda path: write_predictions(path, table, runs[-1], Job()),

@@ -1,5 +1,6 @@
 """Reports, tables and plots, from the frozen result of the run that is shown."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -35,18 +36,10 @@ class Exporting:
         if outcome and (path := self._ask("report", {suffix: REPORTS[suffix]} | REPORTS)):
 
             def work(job: Job) -> None:
-                from surecut.presentation.report.content import build_content
+                from surecut.presentation.report.sections import build_report
 
-                run, promise = outcome.run, outcome.settled_promise()
-                content = build_content(
-                    run.table,
-                    run.result,
-                    promise,
-                    confidence=outcome.confidence,
-                    runs=results,
-                    test_table=run.test_table,
-                )
-                export_report(path, content, job)
+                run, shown = outcome.run, replace(outcome.shown, typed_promise=outcome.settled_promise())
+                export_report(path, build_report(run.table, shown, results, run.test_table), job)
 
             self._context.write(path, work)
 

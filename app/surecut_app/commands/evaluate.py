@@ -11,12 +11,13 @@ from surecut.evaluation.spec import RunSpec
 from surecut.runtime.atomic import check_writable, refuse_to_overwrite
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
+from surecut.runtime.phrases import listed, quoted
 from surecut_app.commands import read_options, run_options
 from surecut_app.commands.terminal import say, terminal_job, warn
 
 if TYPE_CHECKING:
     from surecut.evaluation.result import RunResult
-    from surecut.promise.promise import Promise
+    from surecut.presentation.shown import ShownRun
     from surecut.table.table import Table
 
 OUTPUTS = {
@@ -34,6 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("output")
     for name, (metavar, help_text) in OUTPUTS.items():
         group.add_argument(f"--{name}", type=Path, metavar=metavar, help=help_text)
+    group.add_argument(
+        "--class-name",
+        action="append",
+        default=[],
+        metavar="CLASS=NAME",
+        help="Show a class by another name, such as 1=defaults. Data files keep it as typed.",
+    )
     group.add_argument("--compare-methods", action="store_true", help="Also time and check each k-NN search method.")
     group.add_argument("--json", action="store_true", help="Print the result as JSON.")
     read_options.add_arguments(parser)
@@ -42,19 +50,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     spec = run_options.run_spec(args, "knn") if args.compare_methods else run_options.run_spec(args)
     _check_before_the_wait(args, spec)
+    from surecut.presentation.shown import ShownRun
     from surecut_app.commands.run_output import print_json, print_text
 
     confidence = spec.confidence(args.confidence)
     with terminal_job() as job:
-        table, test_table, result = _evaluate(args, spec, job)
+        table = read_options.open_table(args.data, args, job)
+        names = _class_names(args.class_name, table, spec)
+        test_table, result = _evaluate(args, spec, table, job)
     promise = result.promise(confidence=confidence) if spec.goal else None
     if args.threshold is not None:
         promise = result.hand_set(args.threshold, confidence)
+    shown = ShownRun(result, promise, confidence, names)
     try:  # files first, so that a closed pipe cannot cost them; but a file that fails must not cost the figures
         with terminal_job() as job:
-            written = [] if result.cancelled else _write_outputs(args, table, test_table, result, promise, job)
+            written = [] if result.cancelled else _write_outputs(args, table, test_table, shown, job)
     finally:
-        (print_json if args.json else print_text)(table, result, promise, confidence)
+        (print_json if args.json else print_text)(table, shown)
     if written:
         warn("\n".join(written)) if args.json else say("\n".join(["", *written]))
     if result.cancelled:
@@ -70,20 +82,37 @@ def _check_before_the_wait(args: argparse.Namespace, spec: RunSpec) -> None:
     paths = [path for name in OUTPUTS if (path := getattr(args, name))]
     for place, path in enumerate(paths):
         refuse_to_overwrite(path, *filter(None, (args.data, args.test)))
+        check_writable(path)
         if path.resolve() in [other.resolve() for other in paths[:place]]:
             raise SurecutError(f"Two outputs are both named {path}. Give each its own file.")
-        check_writable(path)
     if args.report:
         from surecut_app.export import check_report_path
 
         check_report_path(args.report)
 
 
-def _evaluate(args: argparse.Namespace, spec: RunSpec, job: Job) -> tuple["Table", "Table | None", "RunResult"]:
+def _class_names(given: list[str], table: "Table", spec: RunSpec) -> dict[str, str]:
+    """A class may itself hold an equals sign, as `<=50K` does, so each is matched against the table's classes."""
+    from surecut.presentation.shown import checked_names
+
+    if not given:
+        return {}
+    classes, names = table.labels()[1], {}
+    if spec.entry.relabel:
+        classes = spec.entry.relabel(spec.settings, classes)[0]
+    for text in given:
+        typed = max((name for name in classes if text.startswith(f"{name}=")), key=len, default=None)
+        if typed is None:
+            known = listed([quoted(name) for name in classes], 10)
+            raise SurecutError(f"--class-name takes CLASS=NAME, and was given {quoted(text)}. The classes are {known}.")
+        names[typed] = text.removeprefix(f"{typed}=")
+    return checked_names(names, classes)
+
+
+def _evaluate(args: argparse.Namespace, spec: RunSpec, table: "Table", job: Job) -> tuple["Table | None", "RunResult"]:
     from surecut.evaluation.run import run_to_end
     from surecut.table.reading import read_table
 
-    table = read_options.open_table(args.data, args, job)
     test_table = read_table(args.test, read_options.read_options(args), job) if args.test else None
     comparisons = []
     if args.compare_methods:
@@ -94,19 +123,18 @@ def _evaluate(args: argparse.Namespace, spec: RunSpec, job: Job) -> tuple["Table
     remarks = result.remarks
     if args.scaling and "scaling" not in spec.settings:
         remarks += (Remark(Code.SCALING_UNUSED, text=spec.algorithm),)
-    return table, test_table, replace(result, findings=(*result.findings, *comparisons), remarks=remarks)
+    return test_table, replace(result, findings=(*result.findings, *comparisons), remarks=remarks)
 
 
 def _write_outputs(
     args: argparse.Namespace,
     table: "Table",
     test_table: "Table | None",
-    result: "RunResult",
-    promise: "Promise | None",
+    shown: "ShownRun",
     job: Job,
 ) -> list[str]:
     """Returns what to tell the user."""
-    said = []
+    result, promise, said = shown.typed_result, shown.typed_promise, []
     if args.save:
         from surecut.api.model import Model
 
@@ -114,11 +142,10 @@ def _write_outputs(
         model.save(args.save, job)
         said.append(f"Saved the model to {args.save}. {model.privacy_note}".strip())
     if args.report:
-        from surecut.presentation.report.content import build_content
+        from surecut.presentation.report.sections import build_report
         from surecut_app.export import export_report
 
-        content = build_content(table, result, promise, confidence=args.confidence, test_table=test_table)
-        export_report(args.report, content, job)
+        export_report(args.report, build_report(table, shown, test_table=test_table), job)
         said.append(f"Wrote the report to {args.report}.")
     if args.predictions:
         from surecut.presentation.exports import write_predictions

@@ -3,73 +3,43 @@
 import json
 import math
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from surecut.classifiers.base import Finding
-from surecut.evaluation.curves import Curve
-from surecut.presentation.document import cell_text
-from surecut.presentation.promise_words import statement
-from surecut.presentation.run_words import peak_table, protocol_text, run_notes, summary_text, work_text
-from surecut.presentation.wording import BY_CLASS_HEADER, by_class_rows, percent
+from surecut.presentation import tables
+from surecut.presentation.run_words import protocol_text, run_notes, summary_text, work_text
+from surecut.presentation.shown import ShownRun
+from surecut.promise.promise import Promise
 from surecut.runtime.phrases import counted
+from surecut.table.table import Table
 from surecut_app.commands.terminal import say, say_table
 
-if TYPE_CHECKING:
-    from surecut.evaluation.result import RunResult
-    from surecut.promise.promise import Promise
-    from surecut.table.table import Table
-
-SHOWN_SHARES = (1, 0.9, 0.75, 0.5, 0.25, 0.1)
 MOST_ROWS_SHOWN = 30
 
 
-def _say_finding(finding: Finding) -> None:
-    say(f"\n{finding.title}")
-    say_table(finding.header, [list(map(cell_text, row)) for row in finding.rows[:MOST_ROWS_SHOWN]])
-    if len(finding.rows) > MOST_ROWS_SHOWN:
-        say(f"  and {len(finding.rows) - MOST_ROWS_SHOWN:,} more, which --json and --report list")
-
-
-def _curve_table(curve: Curve, confidence: str) -> Finding:
-    points = np.unique([np.abs(curve.surviving - share).argmin() for share in SHOWN_SHARES])
-    rows = tuple(
-        (f"{at.threshold:.6g}", percent(at.surviving), percent(at.accuracy), f"{percent(at.low)} to {percent(at.high)}")
-        for at in map(curve.at, curve.confidence[points])
-    )
-    title = f"Accuracy by confidence ({confidence}); AURC {curve.aurc:.4f}"
-    return Finding(title, ("At least", "Surviving", "Accuracy", "95% band"), rows)
-
-
-def print_text(table: "Table", result: "RunResult", promise: "Promise | None", confidence: str) -> None:
-    spec, curve = result.spec, result.curve(confidence)
-    if promise:
-        stated = statement(result, promise)
-        say(stated.headline)
-        for detail in stated.details:
+def print_text(table: Table, shown: ShownRun) -> None:
+    result, spec = shown.result, shown.result.spec
+    if shown.promise:
+        say(shown.statement.headline)
+        for detail in shown.statement.details:
             say(f"  {detail}")
         say()
     settings = f" ({spec.settings_label()})" if spec.settings_label() else ""
     say(f"{table.name}: {counted(table.row_count, 'row')}; predicting '{table.label}' with {spec.algorithm}{settings}.")
     for line in filter(None, (result.description, protocol_text(result), summary_text(result), work_text(result))):
         say(line)
-    if len(curve):
-        _say_finding(_curve_table(curve, confidence))
-        _say_finding(peak_table(result))
-    tally = promise.tally if promise and promise.policy.status != "refused" else result.tally(-math.inf, confidence)
-    rows = "the calibration rows" if promise and promise.promised else "the tested rows, each counted once"
-    threshold = "at the threshold" if promise and promise.policy.status != "refused" else "with no threshold"
-    _say_finding(Finding(f"By class, {threshold}, on {rows}", BY_CLASS_HEADER, by_class_rows(tally)))
-    for finding in result.findings:
-        _say_finding(finding)
+    if (aurc := result.curve(shown.confidence).aurc) is not None:
+        say(f"AURC {aurc:.4f}, by the confidence '{shown.confidence}'.")
+    for block in (tables.by_class(shown), *tables.details(shown)):
+        say_table(tables.table_of(block), MOST_ROWS_SHOWN)
     if notes := (*table.notes, *run_notes(result)):
         say("\nNotes")
         for note in notes:
             say(f"  - {note}")
 
 
-def _promise_json(promise: "Promise") -> dict[str, Any]:
+def _promise_json(promise: Promise) -> dict[str, Any]:
     thresholds = zip(promise.tally.classes, promise.policy.thresholds, strict=True)
     return {
         "target": promise.policy.goal.target,
@@ -83,8 +53,10 @@ def _promise_json(promise: "Promise") -> dict[str, Any]:
     }
 
 
-def print_json(table: "Table", result: "RunResult", promise: "Promise | None", confidence: str) -> None:
-    curve, spec = result.curve(confidence), result.spec
+def print_json(table: Table, shown: ShownRun) -> None:
+    """Sentences use the classes' names for display. Keys and values hold them as typed."""
+    result, promise = shown.typed_result, shown.typed_promise
+    curve, spec = result.curve(shown.confidence), result.spec
     columns = {name: getattr(curve, name).tolist() for name in ("confidence", "accuracy", "surviving", "low", "high")}
     described = {
         "rows": table.row_count,
@@ -97,8 +69,11 @@ def print_json(table: "Table", result: "RunResult", promise: "Promise | None", c
         "aurc": curve.aurc,
         "promise": _promise_json(promise) if promise and promise.promised else None,
         "hand_set": _promise_json(promise) if promise and promise.policy.status == "hand-set" else None,
-        "headline": statement(result, promise).headline,
-        "details": statement(result, promise).details,
+        "headline": shown.statement.headline,
+        "details": shown.statement.details,
+        "by_class": [asdict(line) for line in shown.typed_tally.by_class()],
+        "counted_on": shown.counted_on,
+        "class_names": shown.class_names,
         "protocol": spec.protocol,
         "group": table.group,
         "splits": result.splits_done,
@@ -110,7 +85,7 @@ def print_json(table: "Table", result: "RunResult", promise: "Promise | None", c
         "peaks": [asdict(peak) for peak in result.peaks],
         "findings": [asdict(finding) for finding in result.findings],
         "notes": [*table.notes, *run_notes(result)],
-        "confidence": confidence,
+        "confidence": shown.confidence,
         "curve": [dict(zip(columns, point, strict=True)) for point in zip(*columns.values(), strict=True)],
     }
     print(json.dumps(described, allow_nan=False, default=np.generic.item))

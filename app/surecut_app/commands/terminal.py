@@ -6,14 +6,18 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from surecut.runtime.jobs import Job
 
+if TYPE_CHECKING:
+    from surecut.presentation.document import FigureTable
+
 REDRAW_SECONDS = 0.1
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_FIGURE = re.compile(r"[-–+\d.,%x ]*")
 
 
 def _plain(text: str) -> str:
@@ -29,20 +33,19 @@ def warn(text: str) -> None:
     print(_plain(text), file=sys.stderr)
 
 
-def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """In aligned columns, figures to the right."""
-
-    def text(cell: object) -> str:
-        shown = f"{cell:,}" if isinstance(cell, int) else f"{cell:.4g}" if isinstance(cell, float) else str(cell)
-        return _plain(shown.replace("\n", " "))
-
+def say_table(table: "FigureTable", most_rows: int) -> None:
+    """Under its title, in aligned columns, figures to the right."""
+    lines = [table.header, *replace(table, on_paper=most_rows).texts()]
     columns: list[list[str]] = []
-    for name, *cells in zip(header, *([text(cell) for cell in row] for row in rows), strict=True):
-        align = str.rjust if columns and all(map(_FIGURE.fullmatch, cells)) else str.ljust
-        width = max(map(len, (name, *cells)))
-        columns.append([align(cell, width) for cell in (name, *cells)])
+    for cells, is_figures in zip(zip(*lines, strict=True), table.figure_columns, strict=True):
+        texts = [_plain(cell.replace("\n", " ")) for cell in cells]
+        align, width = str.rjust if is_figures else str.ljust, max(map(len, texts))
+        columns.append([align(text, width) for text in texts])
+    say(f"\n{table.title}")
     for line in zip(*columns, strict=True):
         print("  " + "  ".join(line).rstrip())
+    if footnote := table.footnote(most_rows, elsewhere="--json"):
+        say(f"  {footnote}")
 
 
 class _ProgressLine:

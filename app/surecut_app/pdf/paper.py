@@ -37,6 +37,8 @@ class Style:
         font.setPixelSize(self.size)
         font.setBold(self.bold)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        for ligatures in ("liga", "clig"):  # a search for "confidence" would not find one glyph for "fi"
+            font.setFeature(QFont.Tag(ligatures), 0)
         return font
 
     def width(self, text: str) -> float:

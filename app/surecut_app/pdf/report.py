@@ -1,6 +1,7 @@
 """Each block of a report, on paper."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF
@@ -9,13 +10,15 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from surecut.presentation import document as doc
+from surecut.presentation.cells import cell_text
 from surecut.presentation.writers.svg import charts_svg
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut_app.pdf.paper import BOTTOM, DOTS_PER_INCH, MONOSPACE, TOP, WIDTH, Paper, Style, Text, row_height
 from surecut_app.system_libraries import FONT_PACKAGE
 
-GAP, CELL_MARGIN, ROW_PADDING, STRIP_WIDTH = 66, 45, 16, 900
+GAP, CELL_MARGIN, ROW_PADDING = 66, 45, 16
+STRIP_WIDTH, BAR_WIDTH = 900, 1500
 ROOM_UNDER_HEADING, ROOM_FOR_A_SECTION = 750, 2000
 
 
@@ -32,10 +35,10 @@ class _Typesetter:
         self.paper.row([Text(words, style)])
         self.paper.y += after
 
-    def banner(self, banner: doc.Banner, style: Style) -> None:
-        paper, (colour, tint) = self.paper, banner.colours
-        title = Text(banner.title, Style(86, colour, bold=True), 130, WIDTH - 230)
-        text = replace(title, words=banner.text, style=style)
+    def callout(self, callout: doc.Callout, style: Style) -> None:
+        paper, (colour, tint) = self.paper, callout.colours
+        title = Text(callout.title, Style(86, colour, bold=True), 130, WIDTH - 230)
+        text = replace(title, words=callout.text, style=style)
         height = min(row_height([title]) + row_height([text]) + 140, BOTTOM - paper.y)
         paper.fill(paper.area(height), tint)
         paper.fill(paper.area(height, width=32), colour)
@@ -47,7 +50,7 @@ class _Typesetter:
     def tiles(self, tiles: doc.Tiles) -> None:
         paper, step = self.paper, (WIDTH + GAP) / len(tiles.items)
         rows = [
-            [Text(item[part], style, i * step + 80, step - GAP - 130) for i, item in enumerate(tiles.items)]
+            [Text(cell_text(item[part]), style, i * step + 80, step - GAP - 130) for i, item in enumerate(tiles.items)]
             for part, style in enumerate((Style(190, bold=True), self.quiet))
         ]
         height = sum(map(row_height, rows)) + 100
@@ -67,32 +70,33 @@ class _Typesetter:
                 self.paper.fill(QRectF(left, area.top(), share * area.width(), area.height()), colour)
             left += share * area.width()
 
-    def bar(self, bar: doc.Bar) -> None:
+    def bar(self, bar: doc.StackedBar) -> None:
         paper, left, captions = self.paper, 0.0, []
         paper.make_room(300)
         self.strip(bar.strip, paper.area(110))
-        for caption, (_, colour) in zip(bar.captions, bar.strip, strict=True):
+        for count, what, colour in bar.parts:
+            caption = f"{count:,} {what}"
             paper.fill(paper.area(62, left, 62, down=175), colour)
             captions.append(Text(caption, self.body, left + 95))
             left += self.body.width(caption) + 300
         paper.y += 150
         paper.row(captions)
 
-    def charts(self, charts: doc.Charts) -> None:
+    def charts(self, charts: doc.LineCharts) -> None:
         paper = self.paper
         picture = QSvgRenderer(QByteArray(charts_svg(charts, self.body.family).encode()))
         height = WIDTH * picture.viewBoxF().height() / picture.viewBoxF().width()
         paper.y += 2 * GAP
         paper.make_room(height)
+        paper.painter.setFont(self.body.font)  # its text takes all but the size and weight from this
         picture.render(paper.painter, paper.area(height))
         paper.y += height + GAP / 2
 
-    def column_widths(self, grid: doc.Grid, rows: list[list[str]]) -> list[float]:
+    def column_widths(self, table: doc.FigureTable, rows: list[list[str]], room: float) -> list[float]:
         """Narrow columns get what they need, and the wide ones share the rest. Titles wrap before cells do."""
-        room: float = WIDTH - STRIP_WIDTH * bool(grid.strips)
-        cells = [max((self.cell.width(row[i]) for row in rows), default=0) for i in range(len(grid.header))]
-        one_line = [self.label.width(name) for name in grid.header]
-        longest_word = [max(map(self.label.width, name.split()), default=0) for name in grid.header]
+        cells = [max((self.cell.width(row[i]) for row in rows), default=0) for i in range(len(table.header))]
+        one_line = [self.label.width(name) for name in table.header]
+        longest_word = [max(map(self.label.width, name.split()), default=0) for name in table.header]
         two_lines = [max(0.6 * whole, word) for whole, word in zip(one_line, longest_word, strict=True)]
         for titles in (one_line, two_lines):
             needed = [2 * CELL_MARGIN + 4 + max(pair) for pair in zip(titles, cells, strict=True)]
@@ -103,17 +107,22 @@ class _Typesetter:
             room -= needed[i]
         return needed
 
-    def grid(self, grid: doc.Grid) -> None:
-        paper, rows, figures = self.paper, grid.texts(), grid.figure_columns
-        widths = self.column_widths(grid, rows)
+    def table(self, table: doc.FigureTable, strips: Sequence[doc.Strip], strips_after: int, strip_width: float) -> None:
+        """Each row's strip stands after the first `strips_after` columns."""
+        paper, rows, figures = self.paper, table.texts(), table.figure_columns
+        strip_width = strip_width if strips else 0
+        widths = self.column_widths(table, rows, WIDTH - strip_width)
+        lefts = [sum(widths[:i]) + (strip_width if i >= strips_after else 0) for i in range(len(widths))]
 
-        def texts(cells: list[str], style: Style) -> list[Text]:
+        def texts(cells: Sequence[str], style: Style) -> list[Text]:
             return [
-                Text(cell, style, sum(widths[:i]) + CELL_MARGIN, widths[i] - 2 * CELL_MARGIN, figures[i])
-                for i, cell in enumerate(cells)
+                Text(cell, style, left + CELL_MARGIN, width - 2 * CELL_MARGIN, figure)
+                for cell, left, width, figure in zip(cells, lefts, widths, figures, strict=True)
             ]
 
-        header = texts(list(grid.header), self.label)
+        if table.title:
+            self.block(doc.Heading(table.title))
+        header = texts(table.header, self.label)
         for number, row in enumerate(texts(cells, self.cell) for cells in rows):
             above = 0 if number else row_height(header, ROW_PADDING)
             if paper.make_room(above + row_height(row, ROW_PADDING)) or not number:
@@ -121,13 +130,12 @@ class _Typesetter:
                 paper.fill(paper.area(6), doc.RULE)
                 paper.y += 6
             paper.row(row, doc.STRIPE if number % 2 else None, ROW_PADDING)
-            if grid.strips:
+            if strips:
                 first_line = max(40 - row_height(row, ROW_PADDING), TOP - paper.y)
-                self.strip(
-                    grid.strips[number], paper.area(70, WIDTH - STRIP_WIDTH + 100, STRIP_WIDTH - 140, first_line)
-                )
-        if grid.shortfall():
-            self.block(doc.Paragraph(grid.shortfall(), quiet=True))
+                left = sum(widths[:strips_after]) + 70
+                self.strip(strips[number], paper.area(70, left, strip_width - 110, first_line))
+        if footnote := table.footnote(table.on_paper):
+            self.block(doc.Paragraph(footnote, quiet=True))
 
     def block(self, block: doc.Block, leads: bool = False) -> None:
         paper = self.paper
@@ -137,31 +145,36 @@ class _Typesetter:
                 self.line(text, Style(98, bold=True), before=1.5 * GAP, after=GAP / 2)
             case doc.Paragraph(text, quiet):
                 self.line(text, self.quiet if quiet else self.body, before=GAP / 2, after=GAP / 3)
-            case doc.Points(items):
+            case doc.Bullets(items):
                 for item in items:
                     paper.row([Text("•", self.body, 20), Text(item, self.body, 110, WIDTH - 110)], padding=6)
-            case doc.Banner():
-                self.banner(block, Style(108) if leads else self.body)
+            case doc.Callout():
+                self.callout(block, Style(108) if leads else self.body)
             case doc.Tiles():
                 self.tiles(block)
-            case doc.Bar():
+            case doc.StackedBar():
                 self.bar(block)
-            case doc.Charts():
+            case doc.LineCharts():
                 self.charts(block)
-            case doc.Grid():
-                self.grid(block)
+            case doc.FigureTable():
+                self.table(block, block.strips, len(block.header), STRIP_WIDTH)
+            case doc.BarChart():
+                self.table(block.table, block.strips, 2, BAR_WIDTH)
             case doc.Facts(items):
                 for number, (name, value) in enumerate(items):
-                    row = [Text(name, self.label, CELL_MARGIN, 950), Text(value, self.cell, 1050, WIDTH - 1100)]
+                    row = [
+                        Text(name, self.label, CELL_MARGIN, 950),
+                        Text(cell_text(value), self.cell, 1050, WIDTH - 1100),
+                    ]
                     paper.row(row, doc.STRIPE if number % 2 else None, ROW_PADDING)
-            case doc.Code(text):
+            case doc.ShellCommand(text):
                 for line in text.splitlines():
                     paper.row([Text(line, Style(80, families=MONOSPACE), 80, WIDTH - 160)], doc.STRIPE, ROW_PADDING)
 
-    def content(self, content: doc.Content) -> None:
-        front, *sections = content.sections
-        self.line(content.subtitle, self.quiet)
-        self.line(content.title, Style(160, bold=True), after=GAP)
+    def report(self, report: doc.Report) -> None:
+        front, *sections = report.sections
+        self.line(report.subtitle, self.quiet)
+        self.line(report.title, Style(160, bold=True), after=GAP)
         for block in front.blocks:
             self.block(block, leads=block is front.blocks[0])
         if self.paper.page == 1:
@@ -169,7 +182,7 @@ class _Typesetter:
         for section in sections:
             self.paper.y += 4 * GAP * (self.paper.y > TOP)
             self.paper.make_room(ROOM_FOR_A_SECTION)
-            self.line(section.title, Style(130, doc.ACCENT, bold=True), after=GAP)
+            self.line(section.heading, Style(130, doc.ACCENT, bold=True), after=GAP)
             for block in section.blocks:
                 self.block(block)
         self.paper.number_page()
@@ -183,7 +196,7 @@ def _start_qt() -> None:
         raise SurecutError(f"A PDF needs a font, and this computer has none. Install one, such as {FONT_PACKAGE}.")
 
 
-def pdf_bytes(content: doc.Content, job: Job) -> bytes:
+def pdf_bytes(report: doc.Report, job: Job) -> bytes:
     _start_qt()
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -191,8 +204,8 @@ def pdf_bytes(content: doc.Content, job: Job) -> bytes:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())
     writer.setResolution(DOTS_PER_INCH)
-    writer.setTitle(content.title)
+    writer.setTitle(report.title)
     writer.setCreator("Surecut")
     with QPainter(writer) as painter:
-        _Typesetter(Paper(writer, painter, job)).content(content)
+        _Typesetter(Paper(writer, painter, job)).report(report)
     return bytes(buffer.data().data())

@@ -2,18 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from surecut.evaluation.curves import Curve
+from surecut.presentation.charts import accuracy_floor
+from surecut.presentation.tables import run_name
 from surecut.presentation.wording import percent
-from surecut_app.state.runs import LiveRun, Run, run_name
+from surecut_app.state.runs import LiveRun, Run
 from surecut_app.state.workspace import Workspace
 
-STEADY_ROWS = 100
-THIN_TAIL = 0.02  # points with less surviving than this swing wildly, and do not set the scale
-FAR_BASELINE = 1.5  # a baseline that is this many times the curves' height below them would flatten them
-SHOWN_CANDIDATES = 12
+SHOWN_CANDIDATES = 5  # the best; more could not be told apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,7 @@ class Trace:
     curve: Curve
     confidence: np.ndarray  # where each point is drawn: the curve's own, unless it is stretched to share an axis
     faint: bool = False
+    dash: int = 0  # which pattern; 0 is a solid line
 
     @property
     def accuracy(self) -> np.ndarray:
@@ -31,12 +32,6 @@ class Trace:
     @property
     def surviving(self) -> np.ndarray:
         return self.curve.surviving
-
-    @property
-    def steady_points(self) -> int:
-        """How many of the points have enough rows behind them to be more than noise."""
-        enough = min(THIN_TAIL, STEADY_ROWS / self.curve.distinct)
-        return max(1, int(np.count_nonzero(self.surviving >= enough)))
 
     def read_out(self, point: int) -> str:
         return (
@@ -68,13 +63,9 @@ class Picture:
         low, high = min(t.confidence[0] for t in self.traces), max(t.confidence[-1] for t in self.traces)
         return (low, high) if low < high else (low - 0.5, high + 0.5)
 
-    def accuracy_range(self) -> tuple[float, float]:
-        lows = [t.accuracy[t.surviving >= min(THIN_TAIL, t.surviving[0])].min() for t in self.traces]
-        lows += [self.main.curve.low[0]] if self.main else []
-        low = min([*lows, self.target or 1, 0.99 if lows else 0.5])
-        if self.baseline is not None and low - self.baseline < FAR_BASELINE * (1 - low):
-            low = min(low, self.baseline)
-        return max(0, low - (1 - low) * 0.06), 1
+    @cached_property
+    def accuracy_floor(self) -> float:
+        return accuracy_floor([trace.curve for trace in self.traces], self.target, self.baseline)
 
 
 def _curves_of(run: Run | LiveRun) -> dict[str, Curve]:
@@ -91,6 +82,17 @@ def _on_axis_of(main: Trace, other: Trace) -> Trace:
         return other
     stretched = np.interp(other.confidence, other.confidence[[0, -1]], main.confidence[[0, -1]])
     return replace(other, confidence=stretched)
+
+
+def _candidates(tried: dict[str, Curve], colour: int, faint: bool) -> list[Trace]:
+    """The best first. Each has a colour and a dash of its own, by the order in which they were tried."""
+    best = sorted((name for name in tried if len(tried[name])), key=lambda name: tried[name].aurc or 0)[
+        :SHOWN_CANDIDATES
+    ]
+    places = {name: place for place, name in enumerate((name for name in tried if name in best), 1)}
+    return [
+        Trace(name, colour + places[name], tried[name], tried[name].confidence, faint, places[name]) for name in best
+    ]
 
 
 def picture_of(workspace: Workspace) -> Picture:
@@ -112,10 +114,7 @@ def picture_of(workspace: Workspace) -> Picture:
             others.append(_trace(run_name(run.number, run.spec), run.number - 1, curve))
     facts = shown.result if isinstance(shown, Run) else shown.snapshot
     if isinstance(shown, LiveRun) and shown.snapshot:
-        best_first = sorted(shown.snapshot.candidates.items(), key=lambda item: item[1].aurc or 0)
-        colours = {tried: colour + step for step, tried in enumerate(shown.snapshot.candidates, 1)}
-        for place, (tried, curve) in enumerate(best_first[:SHOWN_CANDIDATES]):
-            others.append(Trace(tried, colours[tried], curve, curve.confidence, bool(main or place)))
+        others += _candidates(shown.snapshot.candidates, colour, faint=bool(main))
     traces = [trace for trace in (main, *others) if trace and len(trace.curve)]
     traces[1:] = [_on_axis_of(traces[0], trace) for trace in traces[1:]]
     title = "Confidence" if titles[confidence] == "Confidence" else f"Confidence ({titles[confidence].lower()})"

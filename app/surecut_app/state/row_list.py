@@ -22,7 +22,7 @@ DATA_COLUMNS = 60
 
 @dataclass(frozen=True)
 class MatrixCell:
-    """A predicted class of None is the column of rows that were not decided."""
+    """A predicted class of None is the column of rows sent to review, and REJECTED that of rows with no answer."""
 
     truth: int
     predicted: int | None
@@ -48,10 +48,14 @@ class Ordered:
         if wanted == "all":
             return range(len(self.rows))
         decided = passes(self.labels, self.confidence, thresholds)
-        if isinstance(wanted, MatrixCell):
-            column = ~decided if wanted.predicted is None else decided & (self.labels == wanted.predicted)
-            return np.flatnonzero(column & (self.truth == wanted.truth))
         answered = self.labels != REJECTED
+        if isinstance(wanted, MatrixCell):
+            column = (
+                answered & ~decided
+                if wanted.predicted is None
+                else (decided | ~answered) & (self.labels == wanted.predicted)
+            )
+            return np.flatnonzero(column & (self.truth == wanted.truth))
         wrong = answered & (self.labels != self.truth)
         masks = {"auto": decided, "review": answered & ~decided, "rejected": ~answered, "wrong": wrong}
         return np.flatnonzero(decided & wrong if wanted == "auto-wrong" else masks[wanted])

@@ -10,16 +10,12 @@ from surecut.evaluation.result import RunResult, Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.model.explain import Explainer
 from surecut.model.mistakes import Mistake
-from surecut.promise.answers import Tally
+from surecut.presentation.shown import ShownRun
 from surecut.promise.goal import Goal
 from surecut.promise.promise import Promise
 from surecut.table.table import Table
 
 REMEMBERED_PROMISES = 8
-
-
-def run_name(number: int, spec: RunSpec) -> str:
-    return f"{number}. {spec.entry.title}" + (f" ({label})" if (label := spec.settings_label()) else "")
 
 
 def _choices_but_label(table: Table) -> dict[str, dict[str, str]]:
@@ -102,6 +98,7 @@ class Outcome:
     goal: Goal
     certified: Promise | None  # or its refusal; None without a target, and until it has been worked out
     hand_set: float | None
+    class_names: dict[str, str]
 
     @cached_property
     def promise(self) -> Promise | None:
@@ -112,11 +109,8 @@ class Outcome:
         return self.promise.policy.thresholds if self.promise else (-math.inf,) * len(self.run.result.classes)
 
     @cached_property
-    def tally(self) -> Tally:
-        """Of the tested rows."""
-        if self.promise and not self.promise.promised:
-            return self.promise.tally
-        return self.run.result.tally(self.thresholds, self.confidence)
+    def shown(self) -> ShownRun:
+        return ShownRun(self.run.result, self.promise, self.confidence, self.class_names)
 
     def settled_promise(self) -> Promise | None:
         """For a worker: never one that is still being worked out."""

@@ -10,9 +10,11 @@ from typing import Any
 from surecut.evaluation.curves import Curve
 from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
+from surecut.presentation.shown import checked_names
 from surecut.project.project import Project, SavedRun
 from surecut.project.project_file import ProjectFile
 from surecut.promise.goal import Goal
+from surecut.runtime.errors import SurecutError
 from surecut.table.table import Table
 from surecut_app.state.events import Event
 from surecut_app.state.readiness import obstacle_to_running
@@ -52,6 +54,7 @@ class Workspace:
         self.outcome: Outcome | None = None
         self.hand_set: float | None = None
         self.all_confidences = False
+        self._class_names: dict[str, dict[str, str]] = {}  # for display, by the label column
         self._confidence: str | None = None
         self.revision = self._saved_revision = 0
         self.opening += 1
@@ -194,6 +197,17 @@ class Workspace:
             self.threshold_changed.emit()
             self.touch()
 
+    def class_names(self, run: Run) -> dict[str, str]:
+        """Names that were given for another run's classes may clash in this one, which then keeps its own."""
+        with suppress(SurecutError):
+            return checked_names(self._class_names.get(str(run.table.label), {}), run.result.classes)
+        return {}
+
+    def name_classes(self, run: Run, names: dict[str, str]) -> None:
+        before = self._class_names.get(label := str(run.table.label), {})
+        self._class_names[label] = {typed: before[typed] for typed in before.keys() - run.result.classes} | names
+        self.refresh()
+
     def goal_for(self, run: Run | LiveRun) -> Goal:
         """With the goal switched off, a run that had one keeps it."""
         return self.goal or run.spec.goal
@@ -214,7 +228,7 @@ class Workspace:
         certified = run.known_promise(goal, confidence)
         if not certified and goal and before and (before.run, before.confidence) == (run, confidence):
             certified = before.certified  # stands for the moment that the new one takes, so that nothing flickers
-        self.outcome = Outcome(run, confidence, goal, certified, self.hand_set)
+        self.outcome = Outcome(run, confidence, goal, certified, self.hand_set, self.class_names(run))
 
     # Saving
 
@@ -243,6 +257,7 @@ class Workspace:
             "current": self.current.number if self.current else None,
             "confidence": self._confidence,
             "all_confidences": self.all_confidences,
+            "class_names": dict(self._class_names),
             "threshold": self.hand_set if self.current else None,
         }
         runs = tuple(SavedRun(run.result, run.table, run.test_table) for run in self.runs)
@@ -273,3 +288,5 @@ class Workspace:
         self.current = next((run for run in self.runs if run.number == view["current"]), self.current)
         if view["threshold"] is not None and math.isfinite(view["threshold"]):
             self.hand_set = float(view["threshold"])
+        for label, names in dict(view.get("class_names", {})).items():
+            self._class_names[label] = {typed: str(name) for typed, name in dict(names).items()}

@@ -17,7 +17,7 @@ from surecut.runtime.phrases import counted
 from surecut.search.index import Votes
 from surecut.table.table import Table
 
-HEADER = ("Method", "Distances", "Times fewer than naive", "Milliseconds", "Speed against KNS1", "Same answers")
+HEADER = ("Method", "Distances", "Times fewer than naive", "Milliseconds", "Times as fast as KNS1", "Same answers")
 METHODS = {"scan": "Scan", "kns1": "KNS1", "kns2": "KNS2", "kns3": "KNS3"}
 MOST_QUERIES = 10_000
 MOST_SCANNED = 10**11  # values that the scan compares: a few seconds
@@ -46,16 +46,17 @@ def compare_methods(table: Table, spec: RunSpec, job: Job) -> Finding:
         (
             title,
             votes.distances,
-            f"{naive / max(1, votes.distances):,.1f}",
-            f"{1000 * seconds:,.1f}",
-            f"{results['KNS1'][1] / seconds:.1f}x",
+            round(naive / max(1, votes.distances), 1),
+            round(1000 * seconds, 2),
+            round(results["KNS1"][1] / seconds, 1),
             "yes" if np.array_equal(votes.winners, expected) else "NO",
         )
         for title, (votes, seconds) in results.items()
     )
     question = f"'{name}' against the rest, k = {voting.k}: {counted(count, 'row')} asked of {len(training):,}"
-    sparse = ". Sparse rows go through the inverted index under every method" * voting.index.is_sparse
-    return Finding(question + sparse, HEADER, (("Naive", naive, "1.0", "–", "–", "–"), *lines))
+    if voting.index.is_sparse:
+        question += ". Sparse rows go through the inverted index under every method"
+    return Finding(question, HEADER, (("Naive", naive, 1.0, None, None, "–"), *lines))
 
 
 def _timed(ask: Callable[[], Votes]) -> tuple[Votes, float]:

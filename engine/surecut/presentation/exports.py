@@ -10,6 +10,7 @@ from surecut.evaluation.result import RunResult
 from surecut.io.writers.delimited import csv_writer
 from surecut.promise.answers import Thresholds
 from surecut.runtime.atomic import refuse_to_overwrite
+from surecut.runtime.batches import batches
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 
@@ -50,10 +51,9 @@ def write_predictions(
     for name, values in tested.confidences.items():
         if name != chosen:
             columns[f"confidence_{name}"] = pa.array(values, mask=rejected)
-    with csv_writer(path, ["row", *["id"] * bool(table.id_column), *columns]) as writer:
-        for start in range(0, len(tested), ROWS_AT_ONCE):
-            job.report(f"Writing {Path(path).name}", start / len(tested))
-            part = slice(start, start + ROWS_AT_ONCE)
+    names = ["row", "id"] if table.id_column else ["row"]
+    with csv_writer(path, [*names, *columns]) as writer:
+        for part in batches(len(tested), ROWS_AT_ONCE, job, f"Writing {Path(path).name}"):
             ids = [table.ids(tested.rows[part])] if table.id_column else []
             writer.write([tested.rows[part] + 1, *ids, *(column[part] for column in columns.values())])
 

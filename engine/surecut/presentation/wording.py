@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from surecut.evaluation.curves import Reading
 from surecut.promise.answers import ClassLine, Tally
 from surecut.runtime.phrases import counted, listed, quoted
 
 NAMED_CLASSES = 3  # a sentence names this many at most
-BY_CLASS_HEADER = ("Class", "Rows", "Decided right", "Decided wrong", "To review", "Rejected", "Decided as it", "Right")
+
+
+def percent_decimals(share: float, decimals: int) -> int:
+    """At least so many, and enough that it is never rounded to 0% or 100% unless it is that."""
+    while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < 9:
+        decimals += 1
+    return decimals
 
 
 def percent(share: float | None, decimals: int = 1) -> str:
-    """Never rounded to 0% or 100% unless it is that."""
-    if share is None:
-        return "–"
-    while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < 9:
-        decimals += 1
-    return f"{100 * share:.{decimals}f}%"
+    return "–" if share is None else f"{100 * share:.{percent_decimals(share, decimals)}f}%"
 
 
 def target_percent(target: float) -> str:
@@ -25,23 +25,6 @@ def target_percent(target: float) -> str:
 
 def named(classes: Sequence[str]) -> str:
     return listed([quoted(name) for name in classes], NAMED_CLASSES)
-
-
-def read_out(reading: Reading) -> str:
-    if reading.accuracy is None:
-        return f"At a confidence of {reading.threshold:.4g} or more, no row survives."
-    return (
-        f"At a confidence of {reading.threshold:.4g} or more, {percent(reading.surviving)} of rows survive and "
-        f"{percent(reading.accuracy)} of those are right ({percent(reading.low)} to {percent(reading.high)})."
-    )
-
-
-def by_class_rows(tally: Tally) -> tuple[tuple[str | int, ...], ...]:
-    """The cells under BY_CLASS_HEADER. The last is the accuracy of the rows that were decided as the class."""
-    return tuple(
-        (c.name, c.rows, c.right, c.waved_through, c.review, c.rejected, c.decided_as, percent(c.accuracy))
-        for c in tally.by_class()
-    )
 
 
 def neglected_classes(tally: Tally, noun: str) -> str:

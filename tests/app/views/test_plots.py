@@ -16,9 +16,9 @@ def test_dragging_the_threshold_updates_everything_at_once(user):
     assert threshold == pytest.approx(0.8, abs=0.04)
     assert [plot.line.value() for plot in board.plots] == pytest.approx([threshold] * 2)
     assert user.bench.headline.text().startswith("Not promised")
-    assert f"{user.workspace.curve.at(threshold).surviving:.1%}" in user.bench.curves.read_out.text()
 
     decided = tested.confidences["vote"] >= threshold
+    assert f"decides {decided.mean():.1%} of the {len(tested)} tested rows" in user.bench.curves.read_out.text()
     counts = [[int((decided & (tested.truth == t) & (tested.labels == p)).sum()) for p in (0, 1)] for t in (0, 1)]
     assert [[int(row["no"]), int(row["yes"])] for row in cells(by_class.matrix)] == counts
     assert [int(row["Missed"]) for row in cells(by_class.table)] == [counts[0][1], counts[1][0]]

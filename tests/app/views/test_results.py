@@ -32,7 +32,7 @@ def test_without_a_promise_the_estimate_is_offered_as_not_promised(new_user, tmp
     run(user)
     assert user.bench.headline.text().startswith("No promise at 90%")
     user.bench.headline.switch.click()
-    assert user.bench.headline.text().startswith("Not promised") and user.workspace.outcome.tally.decided_rows
+    assert user.bench.headline.text().startswith("Not promised") and user.workspace.outcome.shown.tally.decided_rows
 
 
 def test_the_row_list_filters_sorts_and_copies(user):
@@ -79,7 +79,14 @@ def test_a_planted_labelling_mistake_is_listed(new_user, tmp_path):
 def test_rejections_and_confidences_of_the_sort_method(user):
     result, curves = run(user, "sort-supervised", 5).result, user.bench.curves
     rejected = int((result.tested.labels == REJECTED).sum())
-    assert 0 < rejected == sum(int(row["Rejected"]) for row in cells(show_tab(user, "by_class").table))
+    user.workspace.set_threshold(0.5)
+    by_class = show_tab(user, "by_class")
+    assert 0 < rejected == sum(int(row["Rejected"]) for row in cells(by_class.table))
+    for fate in ("To review", "Rejected"):
+        assert [row[fate] for row in cells(by_class.table)] == [row[fate] for row in cells(by_class.matrix)]
+    count = int(cells(by_class.matrix)[0]["Rejected"])
+    click_cell(by_class.matrix, 0, 3)
+    assert [row["Decision"] for row in cells(user.bench.tabs.rows.view)] == ["rejected"] * count
     rows = show_tab(user, "rows")
     rows.filter.setCurrentIndex(rows.filter.findData("rejected"))
     assert [row["Result"] for row in cells(rows.view)] == [""] * rejected
@@ -90,11 +97,11 @@ def test_rejections_and_confidences_of_the_sort_method(user):
     curves.overlay.click()
     assert len(curves.board.picture.traces) == len(result.curves) > 1
     details = show_tab(user, "details")
-    details.contents.setCurrentRow(1)
-    assert "hindsight" in details.contents.currentItem().text() and len(cells(details.table)) == len(result.curves)
+    details.contents.setCurrentItem(details.contents.findItems("hindsight", Qt.MatchFlag.MatchContains)[0])
+    assert len(cells(details.table)) == len(result.curves)
 
 
 def test_label_based_lists_its_sub_classes(user):
     (finding, *_), details = run(user, "label-based", 1).result.findings, show_tab(user, "details")
-    details.contents.setCurrentRow(2)
+    details.contents.setCurrentRow(details.contents.count() - 1)
     assert details.contents.currentItem().text() == finding.title and len(cells(details.table)) == len(finding.rows)

@@ -8,6 +8,7 @@ import numpy as np
 from surecut.evaluation.run import run_to_end
 from surecut.evaluation.spec import RunSpec
 from surecut.io.options import ReadOptions
+from surecut.presentation.shown import ShownRun
 from surecut.promise.goal import Goal
 from surecut.runtime.jobs import Job
 from surecut.table.reading import read_table
@@ -33,3 +34,12 @@ def awkward_table(folder, rows=600):
 @cache
 def run_of(table, algorithm="knn", target=None, per_class=False, **spec):
     return run_to_end(table, RunSpec(algorithm, repeats=3, goal=Goal(target, per_class), **spec))
+
+
+def shown(result, threshold=None, confidence=None, names=()):
+    """As `evaluate` would show it."""
+    confidence = result.confidence(confidence)
+    promise = result.promise(confidence=confidence) if result.spec.goal else None
+    if threshold is not None:
+        promise = result.hand_set(threshold, confidence)
+    return ShownRun(result, promise, confidence, dict(names))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, QSize, Qt, S
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QKeyEvent, QMouseEvent, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
+from surecut.presentation.charts import legend_name
 from surecut_app.state.pictures import Cut, Picture
 from surecut_app.theme import LIGHT, Colours
 from surecut_app.views.plots.curve_plot import Axes, CurvePlot
@@ -59,7 +60,8 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         for plot in self.plots:
             plot.show_picture(picture)
         pens = [self._inks.of_trace(trace, leading=not position) for position, trace in enumerate(picture.traces)]
-        self.legend.show_entries([(trace.name, pen) for trace, pen in zip(picture.traces, pens, strict=True)])
+        names = [legend_name(trace.name, trace.curve, picture.accuracy_floor) for trace in picture.traces]
+        self.legend.show_entries(list(zip(names, pens, strict=True)))
         self.show_cut(self.cut)
 
     def show_cut(self, cut: Cut | None) -> None:

@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFont, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsPolygonItem
 
-from surecut.presentation.wording import percent
+from surecut.presentation import charts
 from surecut_app.state.pictures import Cut, Picture, Trace
 from surecut_app.theme import faded
 from surecut_app.views.plots.marks import Dot, Inks, Words
@@ -29,9 +29,9 @@ class Axes:
     y: str
 
 
-ACCURACY = Axes("Accuracy of the rows decided", "confidence", "accuracy")
-SURVIVING = Axes("Share of rows decided (surviving)", "confidence", "surviving")
-TRADE_OFF = Axes("Accuracy against the share of rows decided", "surviving", "accuracy")
+ACCURACY = Axes(charts.ACCURACY_TITLE, "confidence", "accuracy")
+SURVIVING = Axes(charts.SURVIVING_TITLE, "confidence", "surviving")
+TRADE_OFF = Axes(charts.TRADE_OFF_TITLE, "surviving", "accuracy")
 
 
 class _Axis(pg.AxisItem):
@@ -41,11 +41,6 @@ class _Axis(pg.AxisItem):
         if self.percent:
             return [f"{round(100 * value, 6) + 0:g}%" if -1e-9 < value < 1 + 1e-9 else "" for value in values]
         return [f"{round(value, 12) + 0:g}" for value in values]
-
-
-def _staircase(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A threshold just above one confidence keeps the rows of the next."""
-    return np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:]
 
 
 class CurvePlot(pg.PlotItem):
@@ -118,13 +113,13 @@ class CurvePlot(pg.PlotItem):
 
     def _points(self, trace: Trace, y: np.ndarray, part: slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
         x = getattr(trace, self.shows.x)[part]
-        return _staircase(x, y[part]) if self.shows.x == "confidence" and len(y) < FEW_STEPS else (x, y[part])
+        return charts.staircase(x, y[part]) if self.shows.x == "confidence" and len(y) < FEW_STEPS else (x, y[part])
 
     def _strokes(self, picture: Picture) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], QPen]]:
         """Accuracy swings wildly where few rows survive, so that part of a curve is faint, or left off an overlay."""
         for position, trace in enumerate(picture.traces):
             y, pen = getattr(trace, self.shows.y), self._inks.of_trace(trace, leading=not position)
-            steady = trace.steady_points if self.shows.y == "accuracy" else len(y)
+            steady = charts.steady_points(trace.curve) if self.shows.y == "accuracy" else len(y)
             yield self._points(trace, y, slice(steady)), pen
             if trace is picture.main and steady < len(y):
                 yield (
@@ -143,7 +138,7 @@ class CurvePlot(pg.PlotItem):
         for curve, (points, pen) in zip(self._curves, strokes, strict=True):
             curve.setData(*points, pen=pen)
         self._show_band()
-        title = picture.confidence_title if self.shows.x == "confidence" else "Share of rows decided (surviving)"
+        title = picture.confidence_title if self.shows.x == "confidence" else charts.SURVIVING_TITLE
         if title != self._x_title:
             self._x_title = title
             self.getAxis("bottom").setLabel(html.escape(title), color=self._colours.muted)
@@ -156,22 +151,24 @@ class CurvePlot(pg.PlotItem):
         outline = QPolygonF()
         main = self._picture.main
         if main and self.shows.y == "accuracy":
-            (x, low), (_, high) = (self._points(main, y, slice(main.steady_points)) for y in main.curve.band)
+            steady = slice(charts.steady_points(main.curve))
+            (x, low), (_, high) = (self._points(main, y, steady) for y in main.curve.band)
             outline = pg.functions.arrayToQPolygonF(np.append(x, x[::-1]), np.append(low, high[::-1]))
             self._band.setBrush(faded(self._colours.of(main.colour), 0.15))
         self._band.setPolygon(outline)
 
     def _show_levels(self) -> None:
         floor, ceiling = self.vb.viewRange()[1]
-        levels = (self._target, "Target", self._picture.target), (self._baseline, "Guessing", self._picture.baseline)
-        for line, name, value in levels:
+        for line, worded, value in (
+            (self._target, charts.target_label, self._picture.target),
+            (self._baseline, charts.guessing_label, self._picture.baseline),
+        ):
             for item in (line, line.words):
                 item.setVisible(value is not None and self.shows.y == "accuracy")
             if value is not None and self.shows.y == "accuracy":
                 below = bool(value < floor) and line is self._baseline and not self.zoomed
                 line.setValue(floor + (ceiling - floor) / 200 if below else value)
-                figure = f"{100 * value:.5g}%" if line is self._target else percent(value, 0)
-                line.words.setText(f"{name} {figure}" + ", far below" * below)
+                line.words.setText(f"{worded(value)}, far below" if below else worded(value))
                 near_target = abs(value - (self._picture.target or -1)) < (ceiling - floor) / 4
                 self._place_words(line, first_right=line is self._baseline and near_target)
 
@@ -199,7 +196,7 @@ class CurvePlot(pg.PlotItem):
     def reset_zoom(self) -> None:
         self.zoomed = False
         x_range = self._picture.confidence_range() if self.shows.x == "confidence" else (0, 1)
-        y_range = self._picture.accuracy_range() if self.shows.y == "accuracy" else (0, 1)
+        y_range = (self._picture.accuracy_floor, 1) if self.shows.y == "accuracy" else (0, 1)
         self.vb.setRange(xRange=x_range, yRange=y_range, padding=0.035)
         self.line.setBounds(x_range)
         self._show_levels()

@@ -75,6 +75,7 @@ class CurvesPanel(QFrame):
         return self._boards[self.tabs.currentIndex()]
 
     def show_trade_off(self) -> None:
+        self.reset_zoom()
         self.tabs.setCurrentIndex(1)
 
     def start_afresh(self) -> None:
@@ -118,24 +119,22 @@ class CurvesPanel(QFrame):
         if not self.threshold.isModified():
             self.threshold.setText(f"{threshold:.4g}" if math.isfinite(threshold) and not by_class else "")
         self.threshold.setPlaceholderText("by class" if by_class else "none")
-        self.read_out.setText(self._words(threshold, by_class))
+        self.read_out.setText(self._words(threshold))
 
-    def _words(self, threshold: float, by_class: bool) -> str:
+    def _words(self, threshold: float) -> str:
+        """A finished run's figures are the tables' own. While it is live there are only the curves."""
         curve, outcome = self._workspace.curve, self._workspace.outcome
         if not curve:
             return "" if curve is None else "Every tested row was rejected."
-        if outcome and by_class:
-            return (
-                f"decides {percent(outcome.tally.decided)} of the tested rows, {percent(outcome.tally.accuracy)} right"
-            )
-        reading = curve.at(threshold)
-        if reading.accuracy is None:
+        if outcome and outcome.shown.in_force:
+            tally, rows = outcome.shown.tally, outcome.shown.counted_rows
+            decided, accuracy = tally.decided, tally.accuracy
+        else:
+            reading, rows = curve.at(threshold), "tested rows"
+            decided, accuracy = reading.surviving, reading.accuracy
+        if accuracy is None:
             return "No row is decided. Drag the line to try a threshold."
-        rejected = f"; {percent(1 - curve.surviving[0])} were rejected" if curve.surviving[0] < 1 else ""
-        return (
-            f"decides {percent(reading.surviving)} of the tested rows, {percent(reading.accuracy)} right "
-            f"(band: {percent(reading.low)} to {percent(reading.high)}){rejected}"
-        )
+        return f"decides {percent(decided)} of the {rows}, {percent(accuracy)} right"
 
     def _drag(self, axis: str, value: float) -> None:
         if curve := self._workspace.curve:

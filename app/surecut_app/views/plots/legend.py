@@ -7,9 +7,9 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
-SAMPLE, GAP, MARGIN = 16, 14, 10
-MOST_LINES = 2
-WIDEST_NAME = 260
+SAMPLE, GAP, MARGIN = 26, 14, 10
+MOST_LINES = 3
+WIDEST_NAME = 300
 
 
 class Legend(pg.GraphicsWidget):
@@ -53,4 +53,4 @@ class Legend(pg.GraphicsWidget):
                 painter.setPen(pen)
                 painter.drawLine(QLineF(area.left(), area.center().y(), area.left() + SAMPLE, area.center().y()))
             painter.setPen(self._ink)
-            painter.drawText(area.adjusted((SAMPLE + 5) * bool(pen), 0, GAP, 0), Qt.AlignmentFlag.AlignVCenter, name)
+            painter.drawText(area.adjusted(SAMPLE + 5 if pen else 0, 0, GAP, 0), Qt.AlignmentFlag.AlignVCenter, name)

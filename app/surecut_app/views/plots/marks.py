@@ -11,6 +11,7 @@ from surecut_app.state.pictures import Trace
 from surecut_app.theme import Colours, faded
 
 UNSCALED = QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations
+DASHES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine
 GAP = 5  # pixels between words and their point
 
 
@@ -23,11 +24,11 @@ class Inks:
         return pg.mkPen(colour, width=width * self.sharpness, style=style)
 
     def of_trace(self, trace: Trace, leading: bool) -> QPen:
-        """When the colours run out, they come round again with dashes."""
-        dashed = trace.colour // len(self.colours.series) % 2 and not leading
-        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        width = 1 if trace.faint else 2.2 if leading else 1.4
-        return self.pen(faded(self.colours.of(trace.colour), 0.6 if trace.faint else 1), width, style)
+        """When the colours run out, they come round again with dashes. The leading curve is thick and solid."""
+        dash = 0 if leading else trace.dash or trace.colour // len(self.colours.series)
+        width = 1.1 if trace.faint else 2.4 if leading else 1.6
+        colour = faded(self.colours.of(trace.colour), 0.7 if trace.faint else 1)
+        return self.pen(colour, width, DASHES[dash % len(DASHES)])
 
 
 class Dot(QGraphicsEllipseItem):

@@ -1,6 +1,5 @@
 """The sentence that the window leads with."""
 
-from surecut.presentation.promise_words import statement
 from surecut.runtime.phrases import counted
 from surecut_app.state.readiness import invitation_to_run, label_is_guess
 from surecut_app.state.runs import LiveRun, Outcome
@@ -15,7 +14,7 @@ def _while_live(live: LiveRun) -> Words:
     title = live.spec.entry.title
     if live.stopped:
         return f"{title} was cancelled.", "The curves so far are kept. There is no model." if live.snapshot else "", ""
-    running = f"Running {title}" + f" ({live.place})" * bool(live.place)
+    running = f"Running {title} ({live.place})" if live.place else f"Running {title}"
     if live.warning:
         return f"{running} will take a while.", f"{live.warning} You can cancel at any time.", ""
     if live.snapshot and live.snapshot.candidates and not live.snapshot.splits_done:
@@ -37,7 +36,7 @@ def _caveats(outcome: Outcome) -> list[str]:
 
 
 def _when_done(outcome: Outcome) -> Words:
-    stated = statement(outcome.run.result, outcome.promise)
+    stated = outcome.shown.statement
     return stated.lead, stated.news, " ".join((*stated.details, *_caveats(outcome)))
 
 

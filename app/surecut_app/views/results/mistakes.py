@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from surecut.model.mistakes import Mistake, likely_mistakes
+from surecut.presentation.shown import ShownRun
 from surecut_app.errors import cause_or_raise
 from surecut_app.state.row_list import DATA_COLUMNS
 from surecut_app.state.runs import Outcome, Run
@@ -18,6 +19,7 @@ class Mistakes(QWidget):
         super().__init__()
         self._tasks = tasks
         self._run: Run | None = None
+        self._shown: ShownRun | None = None
         self._search: Task | None = None
         self.caption = ShortLabel("muted")
         self.table = ListView("Likely labelling mistakes")
@@ -26,7 +28,10 @@ class Mistakes(QWidget):
 
     def show_outcome(self, outcome: Outcome | None) -> None:
         run = outcome.run if outcome else None
+        before, self._shown = self._shown, outcome.shown if outcome else None
         if run is self._run:
+            if run and run.mistakes and before and self._shown and before.class_names != self._shown.class_names:
+                self._show(run.mistakes)
             return
         self._run = run
         if self._search:
@@ -45,12 +50,12 @@ class Mistakes(QWidget):
             )
 
     def _show(self, mistakes: tuple[Mistake, ...]) -> None:
-        assert self._run
+        assert self._run and self._shown
         self._run.mistakes, self._search, table = mistakes, None, self._run.table
         names = [name for name in table.names[:DATA_COLUMNS] if name not in (table.label, table.id_column)]
         values = table.text([mistake.row for mistake in mistakes], names)
         rows = [
-            (StyledCell(m.id), m.label, m.suggested, share_cell(m.share), *rest)
+            (StyledCell(m.id), self._shown.name(m.label), self._shown.name(m.suggested), share_cell(m.share), *rest)
             for m, rest in zip(mistakes, values, strict=True)
         ]
         self.table.fill((table.id_column or "Row", "Labelled", "Neighbours say", "Their share", *names), rows)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from surecut.classifiers.base import REJECTED
 from surecut.io.writers.delimited import clipboard_text
+from surecut.runtime.batches import batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import counted, quoted
 from surecut_app.state.row_list import ANSWER_COLUMNS, FILTERS, MatrixCell, Ordered, data_columns, sorted_by
@@ -32,11 +33,8 @@ class _Listing:
     def text(self, positions: Sequence[int]) -> list[list[str]]:
         at = [self.places[position] for position in positions]
         rows, truths, labels, confidences = (array[at] for array in vars(self.ordered).values())
-        table, classes, thresholds = (
-            self.outcome.run.tested_table,
-            self.outcome.run.result.classes,
-            self.outcome.thresholds,
-        )
+        table, classes = self.outcome.run.tested_table, self.outcome.shown.result.classes
+        thresholds = self.outcome.thresholds
         lines = []
         values = table.text(rows, data_columns(self.outcome))
         for name, truth, label, confidence, rest in zip(
@@ -105,9 +103,9 @@ class _RowListView(CellView):
             assert listing
             parts, total = [clipboard_text([header])], sum(map(len, spans))
             for span in spans:
-                for start in range(0, len(span), COPY_BATCH):
+                for part in batches(len(span), COPY_BATCH):
                     job.report(f"Copying {counted(total, 'row')}", min(1, len(parts) * COPY_BATCH / total))
-                    parts.append(clipboard_text(listing.text(span[start : start + COPY_BATCH])))
+                    parts.append(clipboard_text(listing.text(span[part])))
             return "\n".join(parts)
 
         if listing:
@@ -148,8 +146,11 @@ class RowsTab(QWidget):
 
     def show_cell(self, cell: MatrixCell) -> None:
         assert self._model.listing
-        classes = self._model.listing.outcome.run.result.classes
-        fate = "sent to review" if cell.predicted is None else f"decided as {quoted(classes[cell.predicted], 20)}"
+        classes = self._model.listing.outcome.shown.result.classes
+        if cell.predicted is None:
+            fate = "sent to review"
+        else:
+            fate = "rejected" if cell.predicted == REJECTED else f"answered as {quoted(classes[cell.predicted], 20)}"
         self._drop_cell_filter()
         self.filter.addItem(f"{quoted(classes[cell.truth], 20)} {fate}", cell)
         self.filter.setCurrentIndex(len(FILTERS))
@@ -160,7 +161,10 @@ class RowsTab(QWidget):
         self.filter.removeItem(len(FILTERS))
 
     def _list(self, outcome: Outcome, ordered: Ordered, same_rows: bool = False) -> None:
-        places = ordered.chosen(outcome.thresholds, self.filter.currentData())
+        wanted = self.filter.currentData()
+        places = ordered.chosen(
+            outcome.shown.thresholds if isinstance(wanted, MatrixCell) else outcome.thresholds, wanted
+        )
         self._model.show_listing(_Listing(outcome, ordered, places), same_rows)
         self.count.setText(f"{len(places):,} of {counted(len(ordered.rows), 'tested row')}. Select one to see why.")
 

@@ -5,27 +5,19 @@ from typing import Any
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent, QKeySequence
 
-from surecut.presentation.promise_words import statement
 from surecut.presentation.run_words import protocol_text
-from surecut.presentation.wording import target_percent
+from surecut.presentation.shown import ShownRun
+from surecut.presentation.tables import run_comparison
 from surecut_app.state.runs import LiveRun, Run, same_data
 from surecut_app.state.workspace import Workspace
 from surecut_app.theme import colours
-from surecut_app.views.widgets.tables import ListModel, ListView, ModelIndex, Role, StyledCell, share_cell
+from surecut_app.views.results.figure_view import styled_rows
+from surecut_app.views.widgets.tables import ListModel, ListView, ModelIndex, Role, StyledCell
 
-COLUMNS = {
+MEANINGS = {
     "Overlay": "Tick a run to draw its curves beside those of the run that is shown.",
-    "Algorithm": "",
-    "Promised": "The share of rows that is decided under the promise.",
-    "Estimate": "The most rows that met the target on the tested rows. This is hindsight, not a promise.",
-    "Accuracy": "Of all the rows that were answered, at any confidence.",
-    "Answered": "The share of rows that were not rejected.",
-    "AURC": "The mean error rate over every share of answered rows decided. Lower is better.",
-    "Time": "",
-    "Splits": "How many splits the figures are pooled over.",
     "Settings": "Those that differ from the defaults, or what the algorithm chose.",
 }
-KINDS = {"kfold": " folds", "ordered": " in order", "file": " file"}
 
 
 class _RunsModel(ListModel):
@@ -53,6 +45,11 @@ class _RunsModel(ListModel):
         if run := self.run_at(index.row()):
             self._workspace.overlay(run, not run.overlaid)
         return run is not None
+
+
+def _naming(run: Run | LiveRun) -> tuple[StyledCell, StyledCell]:
+    swatch = QColor(colours().of(run.number - 1))
+    return StyledCell(str(run.number), run.number), StyledCell(run.spec.entry.title, swatch=swatch)
 
 
 class RunsTable(ListView):
@@ -95,45 +92,34 @@ class RunsTable(ListView):
         workspace, target = self._workspace, self._workspace.goal.target
         self._refreshing = True
         runs = self._model.runs = [*workspace.runs, *filter(None, [workspace.live])]
-        header = [f"{c} at {target_percent(target)}" if target and c == "Promised" else c for c in COLUMNS]
-        self.fill(header, [self._cells(run) for run in runs], list(COLUMNS.values()))
-        self.setColumnWidth(len(COLUMNS) - 1, 120)  # at least; it takes what room is left
+        shown = [self._shown(run) for run in workspace.runs]
+        table = run_comparison(shown, [run.spec.entry.title for run in workspace.runs], target)
+        rows = [
+            self._dressed(*each, table.header) for each in zip(workspace.runs, shown, styled_rows(table), strict=True)
+        ]
+        if live := workspace.live:
+            waiting = StyledCell("cancelled" if live.stopped else "running…", -1)
+            gaps = [StyledCell("", -1) for _ in table.header[2:]]
+            rows.append([*_naming(live), waiting, *gaps, StyledCell(live.spec.settings_label())])
+        header, meanings = ["Overlay", *table.header, "Settings"], MEANINGS | dict(table.meanings)
+        self.fill(header, rows, [meanings.get(name, "") for name in header])
+        self.setColumnWidth(len(header) - 1, 120)  # at least; it takes what room is left
         if workspace.shown:
             index = self._model.index(self._model.order.index(runs.index(workspace.shown)), 1)
             flags = QItemSelectionModel.SelectionFlag
             self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
         self._refreshing = False
 
-    def _cells(self, run: Run | LiveRun) -> list[StyledCell | str]:
-        spec = run.spec
-        number = StyledCell(str(run.number), run.number)
-        title = StyledCell(spec.entry.title, swatch=QColor(colours().of(run.number - 1)))
-        if isinstance(run, LiveRun):
-            waiting = StyledCell("cancelled" if run.stopped else "running…", -1)
-            return [number, title, waiting, *[StyledCell("", -1)] * 6, spec.settings_label()]
-        result, confidence, goal = run.result, self._workspace.confidence_of(run), self._workspace.goal_for(run)
-        curve, promise = result.curve(confidence), run.known_promise(goal, confidence)
-        estimate = curve.loosest_at(goal.target) if goal.target else None
-        promised = share_cell(None)
-        if promise:
-            refused = StyledCell(
-                "cancelled" if result.cancelled else "no promise", 0, tip=statement(result, promise).headline
-            )
-            promised = share_cell(promise.decided, statement(result, promise).headline) if promise.promised else refused
-        return [
-            number,
-            title,
-            promised,
-            share_cell(estimate.surviving if estimate else None),
-            share_cell(result.accuracy),
-            share_cell(result.answered),
-            StyledCell("–", 2) if curve.aurc is None else StyledCell(f"{curve.aurc:.4f}", curve.aurc),
-            StyledCell(f"{result.seconds:,.1f} s", result.seconds),
-            StyledCell(
-                f"{result.splits_done:,}" + KINDS.get(spec.protocol, ""), result.splits_done, tip=protocol_text(result)
-            ),
-            ", ".join(filter(None, [self._other_data(run), spec.settings_label() or result.description])),
-        ]
+    def _shown(self, run: Run) -> ShownRun:
+        workspace, confidence = self._workspace, self._workspace.confidence_of(run)
+        promise = run.known_promise(workspace.goal_for(run), confidence)
+        return ShownRun(run.result, promise, confidence, workspace.class_names(run))
+
+    def _dressed(self, run: Run, shown: ShownRun, cells: list[StyledCell], header: tuple[str, ...]) -> list[StyledCell]:
+        cells[1].tip = shown.statement.headline if shown.promise else ""
+        cells[header.index("Splits")].tip = protocol_text(run.result)
+        settings = self._other_data(run), run.spec.settings_label() or run.result.description
+        return [*_naming(run), *cells[1:], StyledCell(", ".join(filter(None, settings)))]
 
     def _other_data(self, run: Run) -> str:
         """Figures from other columns or rows must not pass for comparable."""

@@ -1,5 +1,7 @@
 """Why this row: the rows that voted, each model's share, and the column profile."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QSplitter
@@ -8,7 +10,7 @@ from surecut.model.explain import Explanation
 from surecut.presentation.wording import percent
 from surecut.runtime.phrases import counted, quoted
 from surecut_app.errors import cause_or_raise
-from surecut_app.state.runs import Run
+from surecut_app.state.runs import Outcome, Run
 from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Task, Tasks
 from surecut_app.theme import colours, faded
@@ -28,6 +30,7 @@ class Why(QFrame):
         self._workspace, self._tasks = workspace, tasks
         self._asked: tuple[Run, int] | None = None
         self._task: Task | None = None
+        self._names: Mapping[str, str] = {}
         self.explanation: Explanation | None = None
         self.title = ShortLabel()
         resize_font(self.title, 1.15, bold=True)
@@ -92,7 +95,9 @@ class Why(QFrame):
         self.profile.show_profile(())
 
     def _show(self, why: Explanation) -> None:
-        self.explanation = why
+        assert self._workspace.outcome
+        self.explanation, shown = why, self._workspace.outcome.shown
+        self._names = shown.class_names
         self.title.setText(_title(why.id))
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, share in why.voters.items())
         self.note.setText(" ".join(filter(None, [shares and f"Each model's share of the answer: {shares}.", why.note])))
@@ -101,11 +106,12 @@ class Why(QFrame):
         self.caption.setText(f"{counted(why.voter_count, 'training row')} voted{listed}")
         self._voted.setVisible(bool(why.neighbours))
         tint, against = faded(colours().accent, 0.14), QColor(colours().warning)
-        own = [StyledCell(text, 0 if place in (2, 3) else None, fill=tint) for place, text in enumerate(_own_line(why))]
+        own_line = "This row", shown.name(why.truth), "", "", *why.values[:SHOWN_COLUMNS]
+        own = [StyledCell(text, 0 if place in (2, 3) else None, fill=tint) for place, text in enumerate(own_line)]
         rows = [
             (
                 n.id,
-                StyledCell(n.label, ink=None if n.label == why.prediction else against),
+                StyledCell(shown.name(n.label), ink=None if n.label == why.prediction else against),
                 StyledCell(f"{n.distance:.3g}", n.distance),
                 share_cell(n.weight),
                 *n.values[:SHOWN_COLUMNS],
@@ -122,16 +128,10 @@ class Why(QFrame):
         outcome, why = self._workspace.outcome, self.explanation
         if self._asked and (outcome is None or outcome.run is not self._asked[0]):
             self.dismiss()
-        elif outcome and why and why.prediction is None:
-            self.verdict.setText(f"It got no answer, so it goes to review. Its true class is {quoted(why.truth)}.")
-        elif outcome and why and why.prediction is not None:
-            confidence = why.confidences[outcome.confidence]
-            needed = outcome.thresholds[outcome.run.result.classes.index(why.prediction)]
-            fate = "is decided automatically" if confidence >= needed else "goes to review"
-            truth = "right" if why.truth == why.prediction else f"wrong: its true class is {quoted(why.truth)}"
-            self.verdict.setText(
-                f"Predicted {quoted(why.prediction)} with confidence {confidence:.4g}, so it {fate}. That is {truth}."
-            )
+        elif outcome and why and outcome.class_names != self._names:
+            self._show(why)
+        elif outcome and why:
+            self.verdict.setText(_verdict(why, outcome))
 
     def _export(self) -> None:
         if self._asked:
@@ -142,5 +142,12 @@ def _title(row_id: str) -> str:
     return f"Row {row_id}" if row_id.isdigit() else row_id
 
 
-def _own_line(why: Explanation) -> tuple[str, ...]:
-    return "This row", why.truth, "", "", *why.values[:SHOWN_COLUMNS]
+def _verdict(why: Explanation, outcome: Outcome) -> str:
+    truth = quoted(outcome.shown.name(why.truth))
+    if why.prediction is None:
+        return f"It got no answer, so it goes to review. Its true class is {truth}."
+    answer, confidence = quoted(outcome.shown.name(why.prediction)), why.confidences[outcome.confidence]
+    needed = outcome.thresholds[outcome.run.result.classes.index(why.prediction)]
+    fate = "is decided automatically" if confidence >= needed else "goes to review"
+    judged = "right" if why.truth == why.prediction else f"wrong: its true class is {truth}"
+    return f"Predicted {answer} with confidence {confidence:.4g}, so it {fate}. That is {judged}."

@@ -1,102 +1,71 @@
-"""What follows the first page: the runs, this one in detail, and the data."""
+"""The technical part of a report: this run in detail, the other runs, and the data."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from surecut.evaluation.curves import Curve
 from surecut.evaluation.result import RunResult
-from surecut.presentation.charts import trade_off_chart
-from surecut.presentation.class_table import class_grid
-from surecut.presentation.document import SERIES, Block, Grid, Heading, Paragraph, Points
+from surecut.presentation import tables
+from surecut.presentation.charts import confidence_charts, trade_off_chart
+from surecut.presentation.document import Block, Bullets, Paragraph
 from surecut.presentation.report.front_page import CLASSES_ON_FRONT
-from surecut.presentation.run_words import peak_table, protocol_text, run_notes, summary_text, work_text
-from surecut.presentation.wording import target_percent
-from surecut.promise.answers import Tally
-from surecut.promise.promise import Promise
-from surecut.runtime.figures import Cell, Fine, share
+from surecut.presentation.run_words import protocol_text, run_notes, summary_text, work_text
+from surecut.presentation.shown import ShownRun
+from surecut.presentation.wording import percent
 from surecut.table.table import Table
 
-MOST_ROWS = 2000  # of a list that could run to millions
-FINDING_ROWS_ON_PAPER = 20
-MISTAKES = 10
-WORKLOADS = (1, 0.9, 0.75, 0.5, 0.25, 0.1)  # shares of rows decided
 
-
-def _promised_share(promise: Promise) -> Cell:
-    return share(promise.decided) if promise.promised else "none"
-
-
-def run_comparison(
-    result: RunResult, runs: Sequence[RunResult], promise: Promise | None, confidence: str
-) -> Iterator[Block]:
-    goal = (promise and promise.policy.goal) or result.spec.goal
-    target = goal.target
-    rows: list[tuple[Cell, ...]] = []
-    curves: dict[str, Curve] = {}
-    for number, run in enumerate(runs, 1):
-        own = run is result
-        name, curve = f"{number}. {run.spec.entry.title}", run.curve(confidence if own else None)
-        remark = "; ".join(filter(None, [run.spec.settings_label(), "cancelled" * run.cancelled, "this report" * own]))
-        promised = [_promised_share(run.promise(goal, confidence if own else None))] if target else []
-        aurc = None if curve.aurc is None else Fine(curve.aurc)
-        figures = share(run.accuracy), share(run.answered), *promised, aurc, run.splits_done, round(run.seconds, 2)
-        rows.append((f"{name} ({remark})" if remark else name, *figures))
-        if len(curve) and (own or len(curves) < len(SERIES) - 1):
-            curves[name] = curve
-    promised_title = [f"Promised at {target_percent(target)}"] if target else []
-    yield Grid(("Run", "Raw accuracy", "Answered", *promised_title, "AURC", "Splits", "Seconds"), tuple(rows))
-    yield Paragraph(
-        "Raw accuracy is measured on the answered rows. "
-        + "Promised is the share of rows that can be decided under a promise. " * bool(target)
-        + "AURC is the mean error rate as ever less sure rows are let in: lower is better.",
-        quiet=True,
-    )
-    if curves:
-        yield trade_off_chart(curves, target, result.majority_accuracy)
-
-
-def _other_thresholds(curve: Curve) -> Iterator[Block]:
-    if not len(curve):
+def _curves(shown: ShownRun) -> Iterator[Block]:
+    result, promise = shown.result, shown.promise
+    if not len(curve := result.curve(shown.confidence)):
         return
-    points = np.unique([np.abs(curve.surviving - workload).argmin() for workload in WORKLOADS])
-    thresholds = curve.confidence[points]
-    digits = next(n for n in range(4, 18) if len({f"{threshold:.{n}g}" for threshold in thresholds}) == len(points))
-    rows = tuple(
-        (f"{at.threshold:.{digits}g}", share(at.surviving), share(at.accuracy), share(at.low), share(at.high))
-        for at in map(curve.at, thresholds)
-    )
-    yield Heading("What other thresholds would give (estimates, not promises)")
-    yield Grid(("Least confidence", "Rows decided", "Of those, right", "95% interval: from", "to"), rows)
+    title = next(entry.title for entry in result.confidences if entry.name == shown.confidence)
+    by_class = bool(promise and promise.policy.differs_by_class)
+    common = promise.policy.threshold if promise and not by_class else None
+    yield confidence_charts(curve, title, common, shown.target, result.majority_accuracy)
+    reading = "Asking for more confidence leaves fewer rows to decide. The true accuracy is likely to lie in the band."
+    if shown.promised:
+        reading += " The curves come from the splits' own models, so they differ by chance from the promise's counts."
+    if by_class:
+        reading += " Each class has a threshold of its own."
+    screened = result.calibration.answers.screened if result.calibration else None
+    if shown.promised and screened is not None and screened.mean() >= 0.01:
+        odd = percent(float(screened.mean()), 0)
+        reading += f" They do not show that {odd} of rows are so unusual that they go to review, however sure."
+    yield Paragraph(reading, quiet=True)
 
 
-def run_details(result: RunResult, confidence: str, tally: Tally, counted_on: str) -> Iterator[Block]:
+def this_run(shown: ShownRun) -> Iterator[Block]:
+    result = shown.result
     sentences = (result.description, protocol_text(result), summary_text(result), *run_notes(result), work_text(result))
-    yield Points(tuple(filter(None, sentences)))
-    yield from _other_thresholds(result.curve(confidence))
-    if len(tally.classes) > CLASSES_ON_FRONT:
-        yield Heading(f"Errors of every class, on the {counted_on}")
-        yield class_grid(tally.by_class(), bool(tally.rejected.any()))
-    truths, answers = np.nonzero(tally.confusion * ~np.eye(len(tally.classes), dtype=bool))
-    if len(counts := tally.confusion[truths, answers]):
-        worst = np.argsort(-counts, kind="stable")[:MISTAKES]
-        rows = tuple((tally.classes[truths[i]], tally.classes[answers[i]], int(counts[i])) for i in worst)
-        yield Heading(f"The commonest mistakes on the {counted_on}")
-        yield Grid(("True class", "Decided as", "Rows"), rows, total=len(counts), names=2)
-    for finding in (peak_table(result), *result.findings):
-        if finding.rows:
-            yield Heading(finding.title)
-            yield Grid(finding.header, finding.rows[:MOST_ROWS], len(finding.rows), FINDING_ROWS_ON_PAPER)
+    yield Bullets(tuple(filter(None, sentences)))
+    yield from _curves(shown)
+    if len(shown.tally.classes) > CLASSES_ON_FRONT:
+        yield tables.by_class(shown)
+    yield from tables.details(shown)
+
+
+def compared_runs(shown: ShownRun, others: Sequence[RunResult]) -> Iterator[Block]:
+    own = shown.typed_result
+    goal = (shown.promise and shown.promise.policy.goal) or own.spec.goal
+    results = others if any(result is own for result in others) else (*others, own)
+    runs, names = [], []
+    for number, result in enumerate(results, 1):
+        confidence = shown.confidence if result is own else result.default_confidence
+        runs.append(ShownRun(result, result.promise(goal, confidence) if goal else None, confidence))
+        names.append(tables.run_name(number, result.spec) + (", this report" if result is own else ""))
+    yield tables.run_comparison(runs, names, goal.target)
+    own_first = sorted(zip(names, runs, strict=True), key=lambda named: named[1].typed_result is not own)
+    if curves := {name: curve for name, run in own_first if len(curve := run.typed_result.curve(run.confidence))}:
+        yield trade_off_chart(curves, goal.target, own.majority_accuracy)
 
 
 def data_notes(table: Table, test_table: Table | None) -> Iterator[Block]:
     notes = [*map(str, table.notes)]
     if test_table:
         notes += [f"{test_table.name}: {note}" for note in test_table.notes]
-    yield Points(tuple(notes)) if notes else Paragraph("Nothing was skipped, merged or flagged in reading the table.")
-    yield Heading("Columns")
+    yield Bullets(tuple(notes)) if notes else Paragraph("Nothing was skipped, merged or flagged in reading the table.")
     columns = sorted(map(table.column, table.contents), key=lambda column: column.role == "feature")
-    rows = tuple((column.name, column.role, column.type, column.missing) for column in columns[:MOST_ROWS])
-    yield Grid(("Column", "Role", "Type", "Missing"), rows, total=len(columns))
+    listed = tables.table_columns(columns)
     if sparse := len(table.columns) - len(columns):
-        yield Paragraph(f"The features are {sparse:,} sparse columns of numbers.")
+        listed = replace(listed, note=f"The features are {sparse:,} sparse columns of numbers.")
+    yield listed

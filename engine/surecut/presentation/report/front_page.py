@@ -1,113 +1,102 @@
-"""The first page, for someone who will act on the result and has never heard of k-NN."""
+"""The first page, for someone who will act on the result and has never heard of k-NN.
 
-import math
+It answers one question after another, each in a function of its own: how much work is saved, and what slips through.
+"""
+
 from collections.abc import Iterator
+from dataclasses import replace
 
-from surecut.evaluation.result import RunResult
-from surecut.presentation.charts import confidence_charts
-from surecut.presentation.class_table import FATE_COLOURS, class_grid
-from surecut.presentation.document import Banner, Bar, Block, Heading, Paragraph, Points, Tiles
-from surecut.presentation.promise_words import SURENESS, statement
-from surecut.presentation.wording import percent, target_percent
-from surecut.promise.answers import Tally
-from surecut.promise.promise import Promise
+from surecut.presentation.cells import RoundShare, rounded_share
+from surecut.presentation.document import Block, Bullets, Callout, Heading, Paragraph, StackedBar, Tiles
+from surecut.presentation.promise_words import SURENESS
+from surecut.presentation.shown import ShownRun
+from surecut.presentation.tables import FATE_COLOURS, by_class
+from surecut.presentation.wording import percent
+from surecut.runtime.figures import Cell, share
+from surecut.runtime.phrases import counted, quoted
 from surecut.table.table import Table
 
 CLASSES_ON_FRONT = 5
 CAUTIONS_ON_FRONT = 2
+WORKLOAD_ROWS = 1000
 STATUS_TITLES = {"promised": "The promise", "refused": "No promise", "hand-set": "An estimate, not a promise"}
 NO_TARGET = "No target accuracy was set, so every answer counts, however unsure. Set one to get a promise."
 PLAIN_TERMS = (
-    f"Calibration rows were locked away from the start. {SURENESS} confidence means that a model which "
-    "falls short of the target would pass this check at most one time in twenty."
+    f"Calibration rows check the promise; no answer to one came from a model that had learned from it. {SURENESS} "
+    "confidence means that a model which falls short of the target would pass this check at most one time in twenty."
 )
 
 
-def shown_tally(result: RunResult, promise: Promise | None) -> tuple[Tally, str]:
-    """The rows to count errors on, and what they are. A refusal decides nothing, which would leave only zeros."""
-    if promise is None or promise.policy.status == "refused":
-        return result.tally(-math.inf), "tested rows, with every answer accepted"
-    return promise.tally, "calibration rows" if promise.promised else "tested rows, at the threshold"
-
-
-def _tiles(result: RunResult, promise: Promise | None) -> Tiles:
+def _tiles(shown: ShownRun) -> Tiles:
+    result, promise = shown.result, shown.promise
     decided, accuracy = (promise.decided, promise.accuracy) if promise else (result.answered, result.accuracy)
-    if promise and promise.promised and promise.policy.goal.target:
-        second = target_percent(promise.policy.goal.target), "or more of those right, promised"
-    elif promise and promise.policy.goal.target:
-        second = target_percent(promise.policy.goal.target), "asked for, and not proved"
-    else:
-        second = percent(accuracy), "of those right, estimated" if decided else "no accuracy to report"
-    automatic = percent(decided, 0)
-    review = f"{100 - float(automatic[:-1]):.10g}%"  # so that the two add up
-    guessing = percent(result.majority_accuracy, 0), "right by always guessing"
-    return Tiles(((automatic, "of rows decided automatically"), second, (review, "of rows go to review"), guessing))
+    second: tuple[Cell, str] = share(accuracy), "of those right, estimated" if decided else "no accuracy to report"
+    if shown.target:
+        second = (
+            RoundShare(shown.target),
+            "or more of those right, promised" if shown.promised else "asked for, and not proved",
+        )
+    automatic = rounded_share(decided)
+    return Tiles(
+        (
+            (automatic, "of rows decided automatically"),
+            second,
+            (RoundShare(round(1 - automatic, 12)), "of rows go to review"),
+            (rounded_share(result.majority_accuracy), "right by always guessing"),
+        )
+    )
 
 
-def _cautions(table: Table, result: RunResult) -> Iterator[Block]:
-    cautions = [str(note) for note in table.notes if note.is_warning]
+def _cautions(table: Table, shown: ShownRun) -> Iterator[Block]:
+    cautions, result = [str(note) for note in table.notes if note.is_warning], shown.result
     if len(cautions) > CAUTIONS_ON_FRONT:
         cautions[CAUTIONS_ON_FRONT:] = [f"The data notes hold {len(cautions) - CAUTIONS_ON_FRONT:,} more."]
     if result.cancelled:
         cautions.insert(0, f"The run was cancelled after {result.splits_done:,} of {result.splits_planned:,} splits.")
     if cautions:
-        yield Banner("Before you rely on this", " ".join(cautions), warns=True)
+        yield Callout("Before you rely on this", " ".join(cautions), warns=True)
 
 
-def _workload(result: RunResult, promise: Promise | None) -> Iterator[Block]:
-    if promise and promise.policy.status != "refused":
-        decided, accuracy = promise.decided, promise.accuracy
-        yield Heading("The workload: what to expect of 1,000 new rows")
+def _work_saved(shown: ShownRun) -> Iterator[Block]:
+    decided, accuracy = shown.tally.decided, shown.tally.accuracy or 0
+    automatic, wrong = round(WORKLOAD_ROWS * decided), round(WORKLOAD_ROWS * decided * (1 - accuracy))
+    expect = f"about {automatic:,} of every {WORKLOAD_ROWS:,} new rows"
+    yield Heading("How much work is saved")
+    if shown.in_force:
+        yield Paragraph(f"Nobody needs to look at {expect}.")
+    elif shown.promise:
+        yield Paragraph(f"None, until there is a promise. Accepting every answer anyway would decide {expect}.")
     else:
-        decided, accuracy = result.answered, result.accuracy
-        yield Heading("If every answer were accepted: an estimate for 1,000 new rows")
-    automatic, wrong = round(1000 * decided), round(1000 * decided * (1 - (accuracy or 0)))
-    fates = {"decided right": automatic - wrong, "decided wrong": wrong, "for a person to review": 1000 - automatic}
-    captions = tuple(f"{rows:,} {fate}" for fate, rows in fates.items())
-    yield Bar(captions, tuple(zip((rows / 1000 for rows in fates.values()), FATE_COLOURS, strict=True)))
+        yield Paragraph(f"Accepting every answer decides {expect}.")
+    counts = automatic - wrong, wrong, WORKLOAD_ROWS - automatic
+    fates = "decided right", "decided wrong", "for a person to review"
+    yield StackedBar(tuple(zip(counts, fates, FATE_COLOURS, strict=True)))
 
 
-def _curves(result: RunResult, promise: Promise | None, confidence: str) -> Iterator[Block]:
-    curve = result.curve(confidence)
-    if not len(curve):
-        return
-    title = next(entry.title for entry in result.confidences if entry.name == confidence)
-    common = promise.policy.threshold if promise and not promise.policy.differs_by_class else None
-    yield confidence_charts(
-        curve, title, common, promise.policy.goal.target if promise else None, result.majority_accuracy
-    )
-    reading = "Asking for more confidence leaves fewer rows to decide. The true accuracy is likely to lie in the band."
-    if promise and promise.promised and promise.policy.differs_by_class:
-        reading += " Each class has a threshold of its own."
-    screened = result.calibration.answers.screened if result.calibration else None
-    if promise and promise.promised and screened is not None and screened.mean() >= 0.01:
-        odd = percent(float(screened.mean()), 0)
-        reading += f" The curves do not show that {odd} of rows are so unusual that they go to review, however sure."
-    yield Paragraph(reading, quiet=True)
-
-
-def _errors_by_class(tally: Tally, counted_on: str) -> Iterator[Block]:
-    lines, rejections = tally.by_class(), bool(tally.rejected.any())
-    if len(lines) > CLASSES_ON_FRONT:
-        yield Heading(f"Errors by class: the {CLASSES_ON_FRONT} of {len(lines):,} with the most")
-        lines = tuple(sorted(lines, key=lambda line: (-line.waved_through, -line.rows))[:CLASSES_ON_FRONT])
+def _slips_through(shown: ShownRun) -> Iterator[Block]:
+    missed = [line for line in shown.tally.by_class() if line.waved_through]
+    yield Heading("What slips through")
+    if missed:
+        wrong, worst = sum(line.waved_through for line in missed), max(missed, key=lambda c: c.waved_through / c.rows)
+        yield Paragraph(
+            f"Wrong: {wrong:,} of {counted(shown.tally.decided_rows, 'automatic decision')}. "
+            f"Class {quoted(worst.name)} fares worst: {worst.waved_through:,} of its {counted(worst.rows, 'row')} "
+            f"({percent(worst.waved_through / worst.rows)}) slipped through as another class."
+        )
     else:
-        yield Heading("Errors by class")
-    yield class_grid(lines, rejections)
-    rejected = " Rejected rows got no answer: they are not errors, and go to review too." * rejections
-    yield Paragraph(f"Counted on the {tally.rows:,} {counted_on}.{rejected}", quiet=True)
+        yield Paragraph("No row was decided wrongly.")
+    table = by_class(shown, CLASSES_ON_FRONT)
+    yield table if len(shown.tally.classes) > CLASSES_ON_FRONT else replace(table, title="")
 
 
-def front_page(table: Table, result: RunResult, promise: Promise | None, confidence: str) -> Iterator[Block]:
-    promised = bool(promise and promise.promised)
-    title = STATUS_TITLES[promise.policy.status if promise else "hand-set"]
-    yield Banner(title, statement(result, promise).headline, warns=not promised)
-    yield _tiles(result, promise)
-    yield from _cautions(table, result)
-    yield Heading("What the promise rests on" if promised else "What to know")
-    yield Points(statement(result, promise).details if promise else (NO_TARGET,))
-    if promised:
+def front_page(table: Table, shown: ShownRun) -> Iterator[Block]:
+    title = STATUS_TITLES[shown.promise.policy.status if shown.promise else "hand-set"]
+    yield Callout(title, shown.statement.headline, warns=not shown.promised)
+    yield _tiles(shown)
+    yield from _cautions(table, shown)
+    yield from _work_saved(shown)
+    yield from _slips_through(shown)
+    yield Heading("What the promise rests on" if shown.promised else "What to know")
+    yield Bullets(shown.statement.details if shown.promise else (NO_TARGET,))
+    if shown.promised:
         yield Paragraph(PLAIN_TERMS, quiet=True)
-    yield from _workload(result, promise)
-    yield from _curves(result, promise, confidence)
-    yield from _errors_by_class(*shown_tally(result, promise))

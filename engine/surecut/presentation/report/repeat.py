@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from surecut.evaluation.result import RunResult
-from surecut.presentation.document import Block, Code, Facts, Paragraph
-from surecut.promise.promise import Promise
+from surecut.presentation.cells import Plain, plain
+from surecut.presentation.document import Block, Facts, Paragraph, ShellCommand
+from surecut.presentation.shown import ShownRun
+from surecut.runtime.figures import Cell
 from surecut.table.arguments import table_words
 from surecut.table.table import Table
 from surecut.version import __version__
@@ -40,9 +41,8 @@ def _file_word(table: Table) -> str:
     return f"./{name}" if name.startswith("-") else name
 
 
-def command_words(
-    table: Table, result: RunResult, promise: Promise | None, confidence: str, test_table: Table | None
-) -> list[str]:
+def _command_words(table: Table, shown: ShownRun, test_table: Table | None) -> list[str]:
+    result, promise, confidence = shown.typed_result, shown.typed_promise, shown.confidence
     spec = result.spec
     if promise and promise.policy.goal and result.calibration:
         spec = replace(spec, goal=promise.policy.goal)
@@ -53,30 +53,30 @@ def command_words(
         words += ["--confidence", confidence]
     if promise and promise.policy.status == "hand-set":
         words.append(f"--threshold={promise.policy.thresholds[0]!r}")
-    return words
+    return words + [f"--class-name={typed}={name}" for typed, name in shown.class_names.items()]
 
 
-def how_to_repeat(
-    table: Table, result: RunResult, promise: Promise | None, confidence: str, test_table: Table | None
-) -> Iterator[Block]:
-    facts = []
+def how_to_repeat(table: Table, shown: ShownRun, test_table: Table | None) -> Iterator[Block]:
+    result, promise = shown.result, shown.promise
+    facts: list[tuple[str, Cell]] = []
     for title, source in (("Data", table), ("Test data", test_table)):
         if source:
-            facts.append((title, f"{source.name}: {source.row_count:,} rows, {len(source.columns):,} columns"))
+            size = (f"{title} rows", source.row_count), (f"{title} columns", len(source.columns))
+            facts += [(title, source.name), *size]
             facts.append((f"{title} SHA-256", source.sha256 or "none, as it was not read from a file"))
     spec = result.spec
     facts += [
         ("Label", str(table.label)),
         ("Algorithm", f"{spec.entry.title} ({spec.algorithm})"),
         ("Settings", ", ".join(f"{name}={value}" for name, value in spec.settings.items() if value != "") or "none"),
-        ("Confidence", confidence),
+        ("Confidence", shown.confidence),
     ]
     if promise and promise.policy.threshold is not None:
         pairs = zip(result.classes, promise.policy.thresholds, strict=False)
         each = ", ".join(f"{name}: {threshold:.6g}" for name, threshold in pairs if np.isfinite(threshold))
-        facts.append(("Threshold", each if promise.policy.differs_by_class else f"{promise.policy.threshold:.6g}"))
-    yield Facts((*facts, ("Seed", str(spec.seed)), ("Version", f"Surecut {__version__}")))
+        facts.append(("Threshold", each if promise.policy.differs_by_class else plain(promise.policy.threshold, 6)))
+    yield Facts((*facts, ("Seed", Plain(spec.seed)), ("Version", f"Surecut {__version__}")))
     where = "In the folder of the data" if table.path else "Once the table is saved as DATA.csv"
     whole = not result.cancelled and result.splits_done == result.splits_planned
     yield Paragraph(f"{where}, this command {'gives the same figures' if whole else 'runs it to the end'}:")
-    yield Code(_as_typed(command_words(table, result, promise, confidence, test_table)))
+    yield ShellCommand(_as_typed(_command_words(table, shown, test_table)))

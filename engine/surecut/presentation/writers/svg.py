@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 
-from surecut.presentation.document import INK, MUTED, RULE, Chart, Charts, Line
+from surecut.presentation.document import INK, MUTED, RULE, LineChart, LineCharts, Series
 from surecut.presentation.wording import target_percent
 
 FONTS = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "Arial", "DejaVu Sans")
@@ -22,7 +22,7 @@ def _points(x: np.ndarray, y: np.ndarray) -> str:
     return " ".join(dict.fromkeys(f"{across:.1f},{down:.1f}" for across, down in zip(x, y, strict=True)))
 
 
-def _stroke(line: Line, points: str) -> str:
+def _stroke(line: Series, points: str) -> str:
     style = 'stroke-width="1.2" stroke-dasharray="5,3"' if line.dashed else 'stroke-width="2"'
     if " " not in points:
         x, y = points.split(",")
@@ -30,9 +30,15 @@ def _stroke(line: Line, points: str) -> str:
     return f'<polyline points="{points}" fill="none" stroke="{line.colour}" stroke-linejoin="round" {style}/>'
 
 
-def _legend(chart: Chart, width: float) -> Iterator[tuple[Line, float, float]]:
+def _stretches_above(y: np.ndarray, floor: float) -> Iterator[slice]:
+    """Qt's SVG cannot clip. Each stretch takes one more point at either end, which is drawn on the floor."""
+    edges = np.flatnonzero(np.diff(y >= floor, prepend=False, append=False))
+    return (slice(max(start - 1, 0), stop + 1) for start, stop in edges.reshape(-1, 2))
+
+
+def _legend(chart: LineChart, width: float) -> Iterator[tuple[Series, float, float]]:
     x, y = 0.0, TOP + PLOT_HEIGHT + AXIS_HEIGHT
-    for line in (line for line in chart.lines if line.name):
+    for line in (line for line in chart.series if line.name):
         room = 30 + LETTER_WIDTH * len(line.name)
         if x and x + room > width:
             x, y = 0, y + LEGEND_ROW
@@ -40,7 +46,7 @@ def _legend(chart: Chart, width: float) -> Iterator[tuple[Line, float, float]]:
         x += room
 
 
-def _draw(chart: Chart, width: float) -> Iterator[str]:
+def _draw(chart: LineChart, width: float) -> Iterator[str]:
     right, bottom = width - RIGHT, TOP + PLOT_HEIGHT
 
     def across(values: np.ndarray | tuple[float, ...]) -> np.ndarray:
@@ -59,17 +65,18 @@ def _draw(chart: Chart, width: float) -> Iterator[str]:
     yield _text((LEFT + right) / 2, bottom + 34, chart.x_title)
     yield f'<g transform="translate(10 {(TOP + bottom) / 2}) rotate(-90)">{_text(0, 0, chart.y_title)}</g>'
     if chart.band:
-        xs, (low, high) = across(chart.lines[0].x), chart.band
+        xs, (low, high) = across(chart.series[0].x), chart.band
         outline = f"{_points(xs, down(low))} {_points(xs[::-1], down(high)[::-1])}"
-        yield f'<polygon points="{outline}" fill="{chart.lines[0].colour}" fill-opacity="0.16"/>'
-    for line in reversed(chart.lines):
-        yield _stroke(line, _points(across(line.x), down(line.y)))
+        yield f'<polygon points="{outline}" fill="{chart.series[0].colour}" fill-opacity="0.16"/>'
+    for line in reversed(chart.series):
+        for part in _stretches_above(line.y, chart.y_ticks[0]):
+            yield _stroke(line, _points(across(line.x[part]), down(line.y[part])))
     for line, x, y in _legend(chart, width):
         yield _stroke(line, f"{x:.1f},{y - 4} {x + 18:.1f},{y - 4}")
         yield _text(x + 23, y, line.name, "start")
 
 
-def charts_svg(charts: Charts, font: str = "inherit") -> str:
+def charts_svg(charts: LineCharts, font: str = "inherit") -> str:
     width = PAGE_WIDTH / len(charts.items)
     height = 6 + max(y for chart in charts.items for _, _, y in _legend(chart, width))
     drawn = "".join(

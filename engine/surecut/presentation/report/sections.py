@@ -1,0 +1,33 @@
+"""From a run to the sections of its report."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from surecut.evaluation.result import RunResult
+from surecut.presentation.document import Report, Section
+from surecut.presentation.report.appendix import compared_runs, data_notes, this_run
+from surecut.presentation.report.front_page import front_page
+from surecut.presentation.report.repeat import how_to_repeat
+from surecut.presentation.shown import ShownRun
+from surecut.table.table import Table
+
+
+def build_report(
+    table: Table, shown: ShownRun, runs: Sequence[RunResult] = (), test_table: Table | None = None
+) -> Report:
+    """`runs` are those to compare it with, and may include it."""
+    body = {"Summary": front_page(table, shown)}
+    appendix = {
+        "This run": this_run(shown),
+        "Run comparison": compared_runs(shown, runs),
+        "Data notes": data_notes(table, test_table),
+        "How to repeat it": how_to_repeat(table, shown, test_table),
+    }
+    sections = (Section(title, tuple(blocks), title in appendix) for title, blocks in (body | appendix).items())
+    algorithm = shown.result.spec.entry.title
+    return Report(
+        title=f"Predicting '{table.label}' in {table.name}",
+        subtitle=f"Surecut report · {table.row_count:,} rows · {algorithm} · {date.today().isoformat()}",
+        sections=tuple(section for section in sections if section.blocks),
+        inputs=tuple(source.path for source in (table, test_table) if source and source.path),
+    )

@@ -1,0 +1,92 @@
+"""A run as the window, the terminal and the reports all show it: one set of counts, under the user's class names."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from surecut.evaluation.result import RunResult
+from surecut.presentation.promise_words import Statement, statement
+from surecut.promise.answers import Tally
+from surecut.promise.promise import Promise
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.phrases import counted, quoted
+
+
+def checked_names(names: Mapping[str, str], classes: Sequence[str]) -> dict[str, str]:
+    """Just those that rename one of the classes. No two classes may end up alike."""
+    tidy = {typed: " ".join(names.get(typed, "").split()) for typed in classes}
+    renamed = {typed: name for typed, name in tidy.items() if name and name != typed}
+    for name, count in Counter(renamed.get(typed, typed) for typed in classes).items():
+        if count > 1:
+            raise SurecutError(f"Two classes would both be shown as {quoted(name)}. Give each its own name.")
+    return renamed
+
+
+@dataclass(frozen=True, eq=False)
+class ShownRun:
+    """Only `typed_result` and `typed_promise` hold the classes as the data has them."""
+
+    typed_result: RunResult
+    typed_promise: Promise | None
+    confidence: str
+    class_names: Mapping[str, str] = field(default_factory=dict)  # for display, by the class as typed
+
+    def name(self, typed: str) -> str:
+        return self.class_names.get(typed, typed)
+
+    @cached_property
+    def result(self) -> RunResult:
+        result = self.typed_result
+        tested = replace(result.tested, classes=tuple(map(self.name, result.classes)))
+        return replace(result, tested=tested, majority_class=self.name(result.majority_class))
+
+    @cached_property
+    def promise(self) -> Promise | None:
+        promise = self.typed_promise
+        return replace(promise, tally=self._renamed(promise.tally)) if promise else None
+
+    @cached_property
+    def statement(self) -> Statement:
+        return statement(self.result, self.promise)
+
+    @property
+    def promised(self) -> bool:
+        return bool(self.typed_promise and self.typed_promise.promised)
+
+    @property
+    def target(self) -> float | None:
+        return self.typed_promise.policy.goal.target if self.typed_promise else None
+
+    @property
+    def in_force(self) -> Promise | None:
+        """The promise or hand-set threshold. A refusal decides nothing, and would leave only zeros to look at."""
+        return self.typed_promise if self.typed_promise and not self.typed_promise.refusal else None
+
+    @property
+    def thresholds(self) -> tuple[float, ...]:
+        """Those at which the rows are counted."""
+        return self.in_force.policy.thresholds if self.in_force else (-math.inf,) * len(self.typed_result.classes)
+
+    @cached_property
+    def typed_tally(self) -> Tally:
+        return self.in_force.tally if self.in_force else self.typed_result.tally(-math.inf, self.confidence)
+
+    @cached_property
+    def tally(self) -> Tally:
+        """The counts behind every table."""
+        return self._renamed(self.typed_tally)
+
+    @property
+    def counted_rows(self) -> str:
+        """Such as "1,601 calibration rows"."""
+        return counted(self.tally.rows, "calibration row" if self.promised else "tested row")
+
+    @property
+    def counted_on(self) -> str:
+        condition = "" if self.in_force else ", as if every answer were accepted"
+        return f"Counted on the {self.counted_rows}{condition}."
+
+    def _renamed(self, tally: Tally) -> Tally:
+        return replace(tally, classes=tuple(map(self.name, tally.classes)))
