@@ -20,16 +20,18 @@ from surecut.table.schema import Schema, SparseFields
 
 
 def import_libsvm(path: Path) -> Pipeline:
-    machine, labels = read_libsvm(path)
-    schema, classifier = _widened(machine, tuple(map(str, labels)), machine.vectors.shape[1])
+    machine, labels, first_index = read_libsvm(path)
+    schema, classifier = _widened(machine, tuple(map(str, labels)), machine.vectors.shape[1], first_index)
     policy = Policy.without_threshold(find_algorithm("svm").confidences[0].name, len(labels))
     return _Imported(schema, "svm", classifier, machine.vectors.shape[0], policy, Screen())
 
 
-def _widened(machine: Machine, classes: tuple[str, ...], width: int) -> tuple[Schema, SupportVectorMachine]:
+def _widened(
+    machine: Machine, classes: tuple[str, ...], width: int, first_index: int
+) -> tuple[Schema, SupportVectorMachine]:
     vectors = machine.vectors.copy()
     vectors.resize(vectors.shape[0], width)
-    schema = Schema((), "label", classes, SparseFields(width, 1, (), ()))
+    schema = Schema((), "label", classes, SparseFields(width, first_index, (), ()))
     classifier = SupportVectorMachine(find_algorithm("svm").settings({"scaling": "none"}))
     places = np.arange(len(classes)), np.arange(vectors.shape[0])
     classifier.adopt(Encoder.unscaled(width), replace(machine, vectors=vectors), *places, classes)
@@ -39,9 +41,11 @@ def _widened(machine: Machine, classes: tuple[str, ...], width: int) -> tuple[Sc
 class _Imported(Pipeline):
     def decide(self, grid: Grid, job: Job, neighbours: int = 0) -> Decisions:
         """LIBSVM counts a row's features beyond the model's last in every distance, so they must not be cut off."""
-        width = grid.sparse.matrix.shape[1] + grid.sparse.first_index - 1 if grid.sparse else 0
+        assert self.schema.sparse
+        first_index = self.schema.sparse.first_index
+        width = grid.sparse.matrix.shape[1] + grid.sparse.first_index - first_index if grid.sparse else 0
         if width <= len(self.schema.levels):
             return super().decide(grid, job, neighbours)
         machine = Machine.restore(self.classifier.state()["machine"], len(self.schema.levels))
-        schema, classifier = _widened(machine, self.classes, width)
+        schema, classifier = _widened(machine, self.classes, width, first_index)
         return replace(self, schema=schema, classifier=classifier).decide(grid, job, neighbours)

@@ -84,8 +84,8 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def from_libsvm(cls, path: Path | str) -> Self:
-        """From a model file of `svm-train`. Feature 1 is column 0; as in LIBSVM, rows may have any width."""
-        machine, labels = read_libsvm(path)
+        """From a model file of `svm-train`. Column 0 is feature 1, or 0 if it has one; rows may have any width."""
+        machine, labels, _ = read_libsvm(path)
         return cls(gamma=machine.gamma)._adopt(machine, labels)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -28,8 +28,8 @@ def refuse_other_kernels(kernel: object) -> None:
         raise SurecutError(f"Surecut predicts only with the RBF kernel, and this SVM has the kernel '{name}'.")
 
 
-def read_libsvm(path: Path | str) -> tuple[Machine, np.ndarray]:
-    """The machine, in which feature 1 is column 0, and its classes' labels in its own order."""
+def read_libsvm(path: Path | str) -> tuple[Machine, np.ndarray, int]:
+    """The machine, its classes' labels in its own order, and the feature in column 0: 1, unless there is a 0."""
     path = Path(path)
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as stream:
@@ -42,7 +42,7 @@ def read_libsvm(path: Path | str) -> tuple[Machine, np.ndarray]:
         raise SurecutError(f"{path.name} cannot be used as a LIBSVM model. {error}") from error
 
 
-def _parse(text: str) -> tuple[Machine, np.ndarray]:
+def _parse(text: str) -> tuple[Machine, np.ndarray, int]:
     lines = enumerate(text.splitlines(), 1)
     header: Header = {}
     for _, line in lines:
@@ -64,8 +64,8 @@ def _parse(text: str) -> tuple[Machine, np.ndarray]:
         raise SurecutError(f"It announces {counts.sum():,} support vectors, but holds {len(vector_lines):,}.")
     if not text[-1].isspace():  # LIBSVM ends every entry with a space
         raise SurecutError(f"It is cut short in line {vector_lines[-1][0]:,}.")
-    weights, vectors = _support_vectors(vector_lines, classes - 1)
-    return Machine(vectors, counts.astype(np.int64), weights, offsets, gamma), labels
+    weights, vectors, first_index = _support_vectors(vector_lines, classes - 1)
+    return Machine(vectors, counts.astype(np.int64), weights, offsets, gamma), labels, first_index
 
 
 def _numbers(header: Header, name: str, count: int, kind: type, least: float = -math.inf) -> np.ndarray:
@@ -78,7 +78,7 @@ def _numbers(header: Header, name: str, count: int, kind: type, least: float = -
     return values
 
 
-def _support_vectors(lines: list[tuple[int, str]], rivals: int) -> tuple[np.ndarray, object]:
+def _support_vectors(lines: list[tuple[int, str]], rivals: int) -> tuple[np.ndarray, object, int]:
     """Each line is a weight against each rival class, then a row in svmlight's form."""
     from sklearn.datasets import load_svmlight_file
 
@@ -91,11 +91,12 @@ def _support_vectors(lines: list[tuple[int, str]], rivals: int) -> tuple[np.ndar
             raise SurecutError(f"Line {number:,} does not begin with its {rivals} weight(s).") from None
         rows.append(" ".join(["0", *words[rivals:]]))
     try:
-        vectors = load_svmlight_file(io.BytesIO("\n".join(rows).encode()), zero_based=False)[0]
+        vectors = load_svmlight_file(io.BytesIO("\n".join(rows).encode()), zero_based=True)[0]
     except (ValueError, OverflowError) as error:
-        raise SurecutError(f"Its support vectors must be index:value pairs with indices from 1 up ({error}).") from None
+        raise SurecutError(f"Its support vectors must be index:value pairs in rising order ({error}).") from None
     if vectors.shape[1] > MOST_FEATURES:
         raise SurecutError(f"It has {vectors.shape[1]:,} features, and the limit is {MOST_FEATURES:,}.")
     if not np.isfinite(vectors.data).all():
         raise SurecutError("A support vector holds a value that is not a finite number.")
-    return np.ascontiguousarray(np.transpose(weights)), canonical(vectors)
+    first_index = int(vectors.nnz > 0 and vectors.indices.all())
+    return np.ascontiguousarray(np.transpose(weights)), canonical(vectors[:, first_index:]), first_index

@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
-from surecut import SurecutError, SVMClassifier
+from surecut import SurecutError, SVMClassifier, load_model
+from surecut.model.scoring import score_file
 from tests.engine.classifiers.svm.machines import blobs
 
 TWO_POINTS = """svm_type c_svc
@@ -42,6 +44,14 @@ def test_columns_that_the_model_never_had_count_in_the_distance(tmp_path, text):
     ours = load(tmp_path, text)
     assert ours.predict([[1.0]]) == ours.predict(csr_array([[1.0, 1, 0]])) == [1]
     assert ours.predict(csr_array([[1.0, 1, 3]])) == [-1]
+
+
+def test_a_model_that_counts_its_features_from_zero(tmp_path):
+    ours = load(tmp_path, TWO_POINTS.replace("1:1 2:1", "0:1 1:1").replace("1:-1 2:-1", "0:-1 1:-1"))
+    assert ours.predict([[1.0, 0], [-1, 0], [0, 1]]).tolist() == [1, -1, 1]
+    (tmp_path / "rows").write_text("1 0:1\n-1 0:-1\n1 1:1\n-1 0:1 1:1 2:3\n")
+    score_file(load_model(tmp_path / "it.model"), tmp_path / "rows", tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv").prediction.tolist() == [1, -1, 1, -1]
 
 
 @pytest.mark.parametrize(
