@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
 from surecut import SurecutError, SVMClassifier, load_model
-from surecut.model.scoring import score_file
+from surecut.api.scoring import score_file
 from tests.engine.classifiers.svm.machines import blobs
 
 TWO_POINTS = """svm_type c_svc
