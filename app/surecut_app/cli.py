@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import errno
 import gc
 import io
 import os
@@ -12,11 +13,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from surecut.runtime.address_space import keep_within_limit
 from surecut.runtime.errors import Cancelled, SurecutError
+from surecut.runtime.threads import thread_count
 from surecut.version import __version__
 from surecut_app.commands.terminal import warn
+from surecut_app.errors import cause_or_raise
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 # Each is a module of `commands`, with add_arguments(parser) and run(args) -> int.
 COMMANDS = {
@@ -37,27 +42,40 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
-        if sys.stdout:
-            sys.stdout.flush()
-        return status
-    except SurecutError as error:
-        warn(f"surecut: {error}")
-        return BAD_INPUT
-    except MemoryError:
-        warn("surecut: There is not enough free memory for this job. Close other programs, or use fewer rows.")
-        return BAD_INPUT
+        try:
+            return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
     except (Cancelled, KeyboardInterrupt):
         warn("surecut: Cancelled.")
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        _discard_output()
         return PIPE_CLOSED
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM and not error.filename:  # files have their own message
+            _discard_output()
+            warn("surecut: Standard output could not be written: the disk is full.")
+        else:
+            warn(f"surecut: {cause_or_raise(error)}")
+        return BAD_INPUT
+
+
+def _discard_output() -> None:
+    """Or Python tries to write it again as it exits, and complains."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _check_environment() -> None:
+    thread_count()  # refuses a bad SURECUT_THREADS before any work
+    keep_within_limit()
 
 
 def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _open_window(arguments)
+    _check_environment()
     # Searching the libraries' objects for cycles, as they load and again at exit, would take a quarter of a short job.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
@@ -83,4 +101,6 @@ def _open_window(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
     if not Path(first).suffix and (close := get_close_matches(first, COMMANDS, 1)) and not os.path.lexists(first):
         raise SurecutError(f"There is no command or file '{first}'. Did you mean {close[0]}?")
-    return import_module("surecut_app.launch").open_window(parser.parse_args(arguments).file)
+    file = parser.parse_args(arguments).file
+    _check_environment()
+    return import_module("surecut_app.launch").open_window(file)

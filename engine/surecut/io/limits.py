@@ -2,6 +2,7 @@
 
 import psutil
 
+from surecut.runtime.address_space import address_space_left, limit_is_too_low
 from surecut.runtime.errors import SurecutError
 
 ROWS = 100_000_000
@@ -31,16 +32,12 @@ def check_unpacked(name: str, size: int, limit: int) -> None:
 
 
 def free_memory() -> int:
-    free = psutil.virtual_memory().available
-    if hasattr(psutil, "RLIMIT_AS"):
-        process = psutil.Process()
-        cap, _ = process.rlimit(psutil.RLIMIT_AS)
-        if cap != psutil.RLIM_INFINITY:
-            free = min(free, cap - process.memory_info().vms)
-    return max(free, 0)
+    return int(max(min(psutil.virtual_memory().available, address_space_left()), 0))
 
 
 def too_large(name: str, detail: str = "") -> SurecutError:
+    if address_space_left() < psutil.virtual_memory().available:
+        return SurecutError(f"{limit_is_too_low()} {name} does not fit{detail}. Raise the limit.")
     return SurecutError(
         f"{name} does not fit in memory{detail}. Train on a sample of its rows; a file of any length can be scored."
     )

@@ -21,6 +21,7 @@ _CAUSES = {
     errno.EROFS: "the folder is read-only",
     errno.EACCES: "it is read-only, in a read-only folder, or open in another program",
     errno.ENOENT: "its folder does not exist",
+    errno.ELOOP: "its symbolic links form a loop",
 }
 
 
@@ -78,6 +79,8 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
 
 def _check_replaceable(target: Path, shown: str | Path) -> None:
     """A rename would go through where a write would not, so look first."""
+    if target.is_symlink():  # `realpath` could not follow it
+        raise OSError(errno.ELOOP, "a loop")
     if not target.exists():
         return
     if not target.is_file():

@@ -41,3 +41,11 @@ def test_only_an_old_draft_is_cleared_away(tmp_path):
     with atomic_write(tmp_path / "out"):
         pass
     assert (old.exists(), recent.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["loop", "loop/inside"])
+def test_a_loop_of_links_is_refused_and_left_alone(tmp_path, name):
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(SurecutError, match="form a loop"), atomic_write(tmp_path / name):
+        pass
+    assert (tmp_path / "loop").is_symlink()
