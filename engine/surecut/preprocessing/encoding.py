@@ -89,7 +89,7 @@ class Encoder:
         scale = self.fills, self.centres, self.factors
 
         def work(start: int, stop: int) -> None:
-            rows, out = features.rows[start:stop], encoded[start:stop]
+            rows, out = np.ascontiguousarray(features.rows[start:stop]), encoded[start:stop]
             if len(numbers) == len(self.codes):
                 encode.encode_numbers(features.matrix, rows, *scale, out)
             else:
