@@ -5,6 +5,7 @@ from typing import Any
 
 from surecut.classifiers.algorithm import Parameter
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM
+from surecut.evaluation.defaults import settled
 from surecut.evaluation.spec import NUMBERS, PROTOCOLS, RunSpec
 from surecut.promise.goal import Goal
 from surecut.runtime.errors import SurecutError
@@ -29,7 +30,7 @@ class Setup:
 
     algorithm: str = DEFAULT_ALGORITHM
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # for each algorithm
-    protocol: str = "random"
+    protocol: str = RunSpec.protocol
     numbers: dict[str, Any] = field(default_factory=dict)  # the protocols' fields
 
     @classmethod
@@ -58,16 +59,15 @@ class Setup:
     def specs_for_all(self, table: Table, goal: Goal) -> list[RunSpec]:
         """On the same splits: unless a number is set, as many as the slowest algorithm would make."""
         entries = [entry for entry in ALGORITHMS.values() if entry.takes_sparse or not table.grid.sparse]
-        specs = [self.spec(goal, entry.name) for entry in entries]
-        if self.protocol != "random" or specs[0].repeats:
-            return specs
-        repeats = min(entry.default_repeats(table.row_count) for entry in entries)
-        return [replace(spec, repeats=repeats) for spec in specs]
+        return [settled(self.spec(goal, entry.name), table, entries) for entry in entries]
 
     def protocol_parameters(self, table: Table) -> list[Parameter]:
         orders = (ROW_ORDER, *(c.name for c in table.columns[-LISTED_COLUMNS:] if c.type_class.is_ordered))
         special = {
-            "repeats": replace(NUMBERS["repeats"], default=AUTOMATIC, choices=(AUTOMATIC,)),
+            **{
+                name: replace(NUMBERS[name], default=AUTOMATIC, choices=(AUTOMATIC,))
+                for name in ("repeats", "calibration_share")
+            },
             "order_by": Parameter("order_by", "Order by", "The column that tells time.", "choice", ROW_ORDER, orders),
         }
         return [(NUMBERS | special)[name] for name in self._fields()]

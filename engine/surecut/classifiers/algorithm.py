@@ -65,6 +65,8 @@ class Algorithm:
     confidences: tuple[Confidence, ...]  # the first is the default
     default_repeats: Callable[[int], int]  # random splits, for a number of rows
     takes_sparse: bool = False
+    # Whether a confidence keeps its meaning when more rows are learned from, so that folds can calibrate a refit.
+    pools_answers: bool = True
     lists_neighbours: bool = False  # then a first run has that search compiled ahead
     # The classes that it predicts among under some settings, and the new position of each of the table's classes.
     relabel: Callable[["Settings", tuple[str, ...]], tuple[tuple[str, ...], list[int]]] | None = None

@@ -110,7 +110,7 @@ class Pool:
         if not self.splits:
             return {}
         distinct = len(self._truth) - self._untested
-        if isinstance(self._units.of_row, np.ndarray):
+        if self._units.are_groups:
             distinct = int(np.count_nonzero(np.bincount(self._units.of_row, self._first_split != UNTESTED)))
         return {name: steps.curve(self._tested, distinct) for name, steps in self._steps.items()}
 

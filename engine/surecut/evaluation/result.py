@@ -11,9 +11,11 @@ from surecut.evaluation.layout import Layout
 from surecut.evaluation.remarks import Remark
 from surecut.evaluation.spec import RunSpec
 from surecut.promise.answers import Answers, Tally, Thresholds
+from surecut.promise.certify import Calibration
 from surecut.promise.goal import Goal
 from surecut.promise.policy import Policy
-from surecut.promise.promise import Calibration, Cause, Promise, Refusal, make_promise, refused
+from surecut.promise.promise import Promise, make_promise, refused
+from surecut.promise.refusal import Cause, Refusal
 from surecut.promise.screen import Screen
 from surecut.runtime.errors import SurecutError
 
@@ -48,8 +50,9 @@ class RunResult:
     remarks: tuple[Remark, ...] = ()
     candidates: dict[str, Curve] = field(default_factory=dict)  # what tuning tried, out of fold on training rows
     cancelled: bool = False
+    date_column: str | None = None  # if the rows were ordered by one
     final: FinalModel | None = None  # None after Cancel, or if none was asked for
-    calibration: Calibration | None = None  # None after Cancel, or without a target
+    calibration: Calibration | None = None  # None after Cancel, or without a goal
     # Some splits' classifiers that would be slow to fit again. Only a cache: see `study.split_model`.
     split_classifiers: dict[int, Classifier] = field(default_factory=dict, compare=False, repr=False)
 
@@ -97,16 +100,15 @@ class RunResult:
         """For any goal, without refitting; the spec's by default."""
         goal, confidence = goal or self.spec.goal, self.confidence(confidence)
         if not goal:
-            raise SurecutError("A promise needs a target accuracy.")
+            raise SurecutError("A promise needs a goal: a target accuracy, a miss limit or costs.")
         if self.calibration:
-            return make_promise(self.calibration, goal, confidence, self.tested)
+            return make_promise(self.calibration, goal, confidence, self.tested, self.date_column)
         cause = Cause.CANCELLED if self.cancelled else Cause.NOT_CALIBRATED
         return refused(goal, confidence, self.tested, Refusal(cause))
 
     def hand_set(self, threshold: float, confidence: str | None = None) -> Promise:
         policy = Policy.hand_set(threshold, self.confidence(confidence), len(self.classes))
-        reading = self.curve(confidence).at(threshold)
-        return Promise(policy, reading.surviving, reading.accuracy, self.tally(threshold, confidence))
+        return Promise(policy, self.tally(threshold, confidence))
 
     def estimate(self, policy: Policy) -> Reading | None:
         """The threshold that hindsight would pick for the policy's target, on the tested rows."""

@@ -1,4 +1,4 @@
-"""A run: lock rows away, test the splits, fit the final model and calibrate it, yielding snapshots on the way."""
+"""A run: lay the rows out, test the splits, fit the final model and calibrate it, yielding snapshots on the way."""
 
 import time
 from collections.abc import Generator, Iterator
@@ -7,28 +7,29 @@ from dataclasses import replace
 
 import numpy as np
 
-from surecut.classifiers.base import Candidate, Classifier, Predictions, Training
+from surecut.classifiers.base import Candidate, Classifier
 from surecut.evaluation.curves import Curve
+from surecut.evaluation.finishing import answers_on, locked_calibration, planning_answers, pooled_calibration
 from surecut.evaluation.pooling import Pool, curve_of
 from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import FinalModel, RunResult, Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.split_tests import Part, SplitTest, each_split_tested, new_classifier
 from surecut.evaluation.splits import Units
-from surecut.evaluation.study import lay_out, rows_of_test_file, unreadable_rows
+from surecut.evaluation.study import PLENTY_OF_ROWS, lay_out, rows_of_test_file
 from surecut.kernels.jit import announcing_compiles
 from surecut.promise.answers import Answers
-from surecut.promise.promise import Calibration
+from surecut.promise.certify import Calibration
 from surecut.promise.screen import Screen
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.search.first_use import FEWEST_FOR_TREE, compiling_ahead
 from surecut.table.table import Table
+from surecut.table.types import Date
 
 SNAPSHOT_SECONDS = 0.05  # curves are built no more often than they can be drawn
 # The first few splits answer most rows. Their classifiers are kept, if slow to fit, to explain those rows at once.
 MOST_KEPT, MOST_KEPT_CELLS = 20, 30_000_000
-PLENTY_OF_ROWS = 250_000  # a lone split that learned from this many is the final model; a refit would gain too little
 
 
 def run(
@@ -43,7 +44,7 @@ def run(
         raise SurecutError("Choose a test file, or another way of testing.")
     on_tree = spec.entry.lists_neighbours and table.row_count >= FEWEST_FOR_TREE and not table.grid.sparse
     with announcing_compiles(job), compiling_ahead(on_tree):
-        work = _Run(table, spec, job, test_table if spec.protocol == "file" else None)
+        work = _Running(table, spec, job, test_table if spec.protocol == "file" else None)
         cancelled, shown = False, -np.inf
         try:
             with closing(work.steps(final_model or bool(spec.goal))) as steps:
@@ -75,7 +76,7 @@ def run_to_end(
     raise AssertionError("a run ends with its result")
 
 
-class _Run:
+class _Running:
     def __init__(self, table: Table, spec: RunSpec, job: Job, test_table: Table | None) -> None:
         self.began = time.perf_counter()
         self.study = study = lay_out(table, spec)
@@ -91,6 +92,7 @@ class _Run:
         self.pool = Pool(self.testable.labels, units, self.confidences)
         self.splits_planned = 1 if self.has_test_file else study.splits.count
         self.majority_class, self.majority_accuracy = self._majority()
+        self.plain: list[Answers] = []  # for each split, if some rows are related
         self.candidates: dict[str, Curve] = {}
         self.first: Classifier | None = None  # the first split's, while its choices or its findings are needed
         self.kept: dict[int, Classifier] = {}
@@ -101,8 +103,11 @@ class _Run:
     def _majority(self) -> tuple[str, float]:
         """The guess comes from the rows that are learned from, and is scored on the rows that can be tested."""
         learned, tested = self.study.data.labels, self.testable.labels
-        if self.study.spec.protocol == "ordered":
-            learned, tested = (learned[side] for side in self.study.splits.make(0))
+        layout = self.study.layout
+        if not self.has_test_file and layout.windows is not None:
+            learned, tested = learned[layout.windows > 0], tested[layout.windows < layout.windows.max()]
+        elif not self.has_test_file and layout.copies is not None:
+            learned = tested = learned[~layout.copies]
         commonest = np.bincount(learned).argmax()
         return self.study.data.classes[commonest], float(np.mean(tested == commonest))
 
@@ -130,6 +135,10 @@ class _Run:
                     continue
                 number = self.pool.splits
                 answers_a_row = self.pool.add(step.test, step.predictions)
+                if step.plain:
+                    rows, predictions = step.plain
+                    answers = answers_on(self.study.data.take(rows), predictions)
+                    self.plain.append(replace(answers, splits=np.full(len(rows), number, np.int32)))
                 if step.classifier and answers_a_row and step.slow and number < room:
                     self.kept[number] = step.classifier
                 if number == 0:
@@ -175,25 +184,21 @@ class _Run:
             training = training.take(study.splits.make(0)[0])
             self.remarks.append(Remark(Code.NOT_REFITTED, len(training)))
         screen = Screen.fit(training, self.part)
-        if locked := study.calibration:
-            planning = self._planning_answers()
-            self.part.report("Checking the locked-away rows", 0.8)
-            answers = _answers(locked, classifier.predict(locked.features, self.part))
-            screened = screen.reasons(locked.features, self.part).flagged
-            answers = replace(answers, screened=screened | unreadable_rows(self.table, answers.rows, self.part))
-            self.calibration = Calibration(planning, answers, locked.groups is not None)
+        if study.spec.goal:
+            self.calibration = self._calibrate(classifier, screen)
         return FinalModel(classifier, screen, training.classes, training.features.rows)
 
-    def _planning_answers(self) -> Answers:
-        """Out-of-fold answers on rows that are not locked away. A test file has no say in the plan."""
-        study, out_of_fold = self.study, self.first and self.first.out_of_fold
-        if self.has_test_file:
-            if out_of_fold:
-                return _answers(study.data, out_of_fold)
-            inner = next(step for step in each_split_tested(study, self.part) if isinstance(step, SplitTest))
-            return _answers(study.data.take(inner.test), inner.predictions)
-        tested = self.pool.answers(study.data.classes, study.data.features.rows)
-        return tested.joined(_answers(study.data.take(study.splits.make(0)[0]), out_of_fold)) if out_of_fold else tested
+    def _calibrate(self, classifier: Classifier, screen: Screen) -> Calibration:
+        study = self.study
+        tested = None if self.has_test_file else self.pool.answers(study.data.classes, study.layout.rows)
+        if tested and study.spec.pools:
+            return pooled_calibration(self.table, study, tested, self.plain, self.part)
+        planning = planning_answers(study, tested, self.first, self.part)
+        return locked_calibration(self.table, study, classifier, screen, planning, self.part)
+
+    def _date_column(self) -> str | None:
+        column = self.table.column(name) if (name := self.study.spec.order_by) else None
+        return column.name if column and column.type_class is Date else None
 
     def snapshot(self) -> Snapshot:
         done, left = self.pool.splits, None
@@ -209,6 +214,7 @@ class _Run:
         return RunResult(
             spec=self.study.spec,
             layout=self.study.layout,
+            date_column=self._date_column(),
             curves=curves,
             tested=self.pool.answers(self.testable.classes, self.testable.features.rows),
             peaks=self.pool.peaks(curves),
@@ -227,7 +233,3 @@ class _Run:
             calibration=self.calibration,
             split_classifiers=self.kept,
         )
-
-
-def _answers(asked: Training, predictions: Predictions) -> Answers:
-    return Answers(asked.classes, asked.features.rows, asked.labels, predictions.labels, predictions.confidences)

@@ -23,6 +23,13 @@ PROTOCOLS = {
     protocol.name: protocol
     for protocol in (
         Protocol(
+            "auto",
+            "Automatic",
+            "On later rows if the table says when each happened. Otherwise every row in folds, or at random if there "
+            "are many or there is no goal.",
+            ("repeats", "test_share"),
+        ),
+        Protocol(
             "random",
             "Random splits",
             "Test on a random share of the rows, many times over, and pool the answers.",
@@ -44,6 +51,8 @@ PROTOCOLS = {
     )
 }
 
+LOCKED_SHARE = 0.25  # where rows must be locked away and no share is given
+
 NUMBERS = {
     number.name: number
     for number in (
@@ -63,9 +72,9 @@ NUMBERS = {
         Parameter(
             "calibration_share",
             "Calibration share",
-            "The share of rows that is locked away to check the promise.",
+            "Lock this share of the rows away to check the promise. Unless set, small tables use every row.",
             "number",
-            0.25,
+            None,
             (),
             0.01,
             0.9,
@@ -80,14 +89,14 @@ class RunSpec:
 
     algorithm: str = DEFAULT_ALGORITHM
     settings: dict[str, Any] = field(default_factory=dict)
-    protocol: str = "random"
+    protocol: str = "auto"
     repeats: int | None = NUMBERS["repeats"].default
     test_share: float = NUMBERS["test_share"].default
     folds: int = NUMBERS["folds"].default
     order_by: str | None = None  # a date or number column; None is the order of the rows
     seed: int = NUMBERS["seed"].default
-    goal: Goal = NO_GOAL  # calibration rows are locked away only when there is one
-    calibration_share: float = NUMBERS["calibration_share"].default
+    goal: Goal = NO_GOAL  # a run calibrates only when it has one
+    calibration_share: float | None = NUMBERS["calibration_share"].default
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "settings", self.entry.settings(self.settings))
@@ -100,6 +109,11 @@ class RunSpec:
     @property
     def entry(self) -> Algorithm:
         return find_algorithm(self.algorithm)
+
+    @property
+    def pools(self) -> bool:
+        """Once it is settled: whether the splits' pooled answers calibrate, in place of locked-away rows."""
+        return bool(self.goal) and self.calibration_share is None
 
     def confidence(self, name: str | None = None) -> str:
         """This confidence, if the algorithm has it; its first by default."""

@@ -43,6 +43,25 @@ class SplitTest:
     predictions: Predictions
     classifier: Classifier | None = None  # None where a shortcut fitted none
     slow: bool = False  # to fit
+    plain: tuple[np.ndarray, Predictions] | None = None  # the rows of its plain check, and their answers
+
+
+def _asked(test: np.ndarray, plain: np.ndarray | None) -> np.ndarray:
+    return test if plain is None else np.union1d(test, plain)
+
+
+def _sorted_out(test: np.ndarray, plain: np.ndarray | None, predictions: Predictions) -> SplitTest:
+    """From the answers on all the rows that were `_asked`."""
+    if plain is None:
+        return SplitTest(test, predictions)
+    asked = _asked(test, plain)
+
+    def part(rows: np.ndarray) -> Predictions:
+        places = np.searchsorted(asked, rows)
+        confidences = {name: values[places] for name, values in predictions.confidences.items()}
+        return replace(predictions, labels=predictions.labels[places], confidences=confidences)
+
+    return SplitTest(test, part(test), plain=(plain, part(plain)))
 
 
 def new_classifier(study: Study) -> Classifier:
@@ -51,17 +70,17 @@ def new_classifier(study: Study) -> Classifier:
 
 def each_split_tested(study: Study, job: Job) -> Generator[SplitTest | Candidate]:
     """Each split is fitted afresh: choices made in one split have seen the test rows of the others."""
-    waiting: deque[np.ndarray] = deque()
+    waiting: deque[tuple[np.ndarray, np.ndarray | None]] = deque()
 
     def noting_tests() -> Iterator[Split]:
-        for split in study.splits:
-            waiting.append(split[1])
-            yield split
+        for number, (train, test) in enumerate(study.splits):
+            waiting.append((test, plain := study.splits.plain(number)))
+            yield train, _asked(test, plain)
 
     shortcut = new_classifier(study).predict_splits(study.data, noting_tests(), job)
     if shortcut is not None:
         for predictions in shortcut:
-            yield SplitTest(waiting.popleft(), predictions)
+            yield _sorted_out(*waiting.popleft(), predictions)
         return
     with closing(_test_in_steps(study, 0, job)) as first:
         yield from first
@@ -79,7 +98,9 @@ def _test_in_steps(study: Study, number: int, job: Job) -> Generator[SplitTest |
     classifier, began = new_classifier(study), time.perf_counter()
     yield from classifier.fit_in_steps(study.data.take(train), job)
     slow = time.perf_counter() - began > SLOW_FIT_SECONDS
-    yield SplitTest(test, classifier.predict(study.data.features.take(test), job), classifier, slow)
+    plain = study.splits.plain(number)
+    predictions = classifier.predict(study.data.features.take(_asked(test, plain)), job)
+    yield replace(_sorted_out(test, plain, predictions), classifier=classifier, slow=slow)
 
 
 def _test(study: Study, number: int, job: Job) -> SplitTest:

@@ -6,18 +6,32 @@ which NumPy keeps the same from release to release, unlike its shuffles.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from enum import IntEnum
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from surecut.runtime.errors import SurecutError
 
 Split = tuple[np.ndarray, np.ndarray]  # rising positions of the training rows and of the test rows
-_SPLITS, _CALIBRATION, _REPRESENTATIVES = range(3)  # independent streams of one seed
+
+
+class Stream(IntEnum):
+    """Independent streams of one seed."""
+
+    SPLITS = 0
+    CALIBRATION = 1
+    PLAIN = 2
+    NEWCOMERS = 3
 
 
 def _keys(count: int, *seed: int) -> np.ndarray:
     return np.random.PCG64(seed).random_raw(count)
+
+
+def random_shares(count: int, *seed: int) -> np.ndarray:
+    """Evenly spread from 0 to below 1."""
+    return (_keys(count, *seed) >> np.uint64(11)) / 2.0**53
 
 
 def _sides(held_out: np.ndarray) -> Split:
@@ -32,13 +46,20 @@ class Units:
     """What a split moves as one: a group, or a row where there are no groups."""
 
     def __init__(self, rows: int, groups: np.ndarray | None) -> None:
-        self.rows, self.count, self.noun = rows, rows, "row"
-        self.of_row: np.ndarray | slice = slice(None)
-        self.first_rows: np.ndarray | slice = slice(None)
+        self.rows, self.are_groups = rows, groups is not None
+        self.of_row = self.first_rows = np.arange(rows)
         if groups is not None:
             alone = groups.max(initial=0) + 1 + np.arange(rows)
             _, self.first_rows, self.of_row = np.unique(np.where(groups < 0, alone, groups), True, True)
-            self.count, self.noun = len(self.first_rows), "group"
+        self.count, self.noun = len(self.first_rows), "group" if self.are_groups else "row"
+
+    @cached_property
+    def has_relatives(self) -> np.ndarray:
+        return (np.bincount(self.of_row) > 1)[self.of_row]
+
+    def any_of(self, marked: np.ndarray) -> np.ndarray:
+        """For each unit, whether any of its rows is marked."""
+        return np.bincount(self.of_row[marked], minlength=self.count) > 0
 
     def require(self, count: int, purpose: str) -> None:
         if self.count < count:
@@ -47,25 +68,16 @@ class Units:
     def draw(self, share: float, *seed: int) -> Split:
         keys = _keys(self.count, *seed)
         last = _some_but_not_all(self.count, share) - 1
-        return _sides((keys <= np.partition(keys, last)[last])[self.of_row])
-
-    def latest(self, share: float, times: np.ndarray) -> Split:
-        """A group is as late as its first row. Equal times stay together, and a blank time counts as the earliest."""
-        starts = np.full(self.count, np.nan)
-        np.fmin.at(starts, np.arange(self.count)[self.of_row], times)
-        starts[np.isnan(starts)] = -np.inf
-        cut = self.count - _some_but_not_all(self.count, share)
-        boundary = np.partition(starts, cut)[cut]
-        late = starts >= boundary if boundary > starts.min() else starts > boundary
-        if not late.any():
-            raise SurecutError(f"The {self.noun}s cannot be split by time, as too many of them have the same time.")
-        return _sides(late[self.of_row])
+        drawn = keys <= np.partition(keys, last)[last]
+        return _sides(drawn[self.of_row] if self.are_groups else drawn)
 
 
 @dataclass(frozen=True)
 class Splits:
     count: int
     make: Callable[[int], Split]
+    # The rows that a split also holds out for the plain check of related rows; see `strata`.
+    plain: Callable[[int], np.ndarray | None] = lambda _: None
 
     def __iter__(self) -> Iterator[Split]:
         return map(self.make, range(self.count))
@@ -73,7 +85,7 @@ class Splits:
 
 def random_splits(units: Units, share: float, repeats: int, seed: int) -> Splits:
     units.require(2, "Splitting")
-    return Splits(repeats, lambda number: units.draw(share, seed, _SPLITS, number))
+    return Splits(repeats, lambda number: units.draw(share, seed, Stream.SPLITS, number))
 
 
 def stratified_folds(units: Units, labels: np.ndarray, folds: int, repeats: int, seed: int) -> Splits:
@@ -82,7 +94,7 @@ def stratified_folds(units: Units, labels: np.ndarray, folds: int, repeats: int,
 
     @lru_cache(maxsize=2)
     def fold_of_rows(repeat: int) -> np.ndarray:
-        shuffled = np.argsort(_keys(units.count, seed, _SPLITS, repeat))
+        shuffled = np.argsort(_keys(units.count, seed, Stream.SPLITS, repeat))
         fold = np.empty(units.count, np.int32)
         fold[shuffled[np.argsort(labels[units.first_rows][shuffled], kind="stable")]] = np.arange(units.count) % folds
         return fold[units.of_row]
@@ -90,28 +102,8 @@ def stratified_folds(units: Units, labels: np.ndarray, folds: int, repeats: int,
     return Splits(folds * repeats, lambda number: _sides(fold_of_rows(number // folds) == number % folds))
 
 
-def forward_splits(windows: np.ndarray) -> Splits:
-    """Each window of time but the earliest is tested after learning from all before it. The latest comes first."""
-    return Splits(
-        int(windows.max()), lambda number: (np.flatnonzero(windows > number), np.flatnonzero(windows == number))
-    )
-
-
 def calibration_draw(units: Units, share: float, seed: int) -> np.ndarray:
     """Which rows are in the units that the seed locks away."""
     locked = np.zeros(units.rows, bool)
-    locked[units.draw(share, seed, _CALIBRATION)[1]] = True
+    locked[units.draw(share, seed, Stream.CALIBRATION)[1]] = True
     return locked
-
-
-def lock_away(units: Units, share: float, seed: int, times: np.ndarray | None) -> Split:
-    """The rows left to work with, and the rows that check the promise: one at random from each locked-away group.
-
-    With times, the latest are locked away. The choice never looks at a label.
-    """
-    units.require(3, "A run with a target")
-    kept, locked = units.draw(share, seed, _CALIBRATION) if times is None else units.latest(share, times)
-    if isinstance(units.of_row, np.ndarray):
-        shuffled = locked[np.argsort(_keys(len(locked), seed, _REPRESENTATIVES))]
-        locked = np.sort(shuffled[np.unique(units.of_row[shuffled], return_index=True)[1]])
-    return kept, locked

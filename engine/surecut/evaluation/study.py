@@ -6,15 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Training
+from surecut.evaluation.defaults import settled
 from surecut.evaluation.layout import Layout
 from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
-from surecut.evaluation.splits import Splits, Units, lock_away
+from surecut.evaluation.splits import Splits, Units
+from surecut.evaluation.strata import forward_strata, locked_strata
+from surecut.evaluation.timeline import times_of, windows_of
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 
+PLENTY_OF_ROWS = 250_000  # one more fit on so many gains too little
+POOLED_SHARE, MOST_WINDOWS = 0.5, 6  # of the latest rows, which a promise by time is checked on
 UNKNOWN_CLASS = "(not in training)"
 CELLS_AT_ONCE = 2_000_000
 _UNLABELLED, _UNKNOWN = -1, -2  # as Schema.apply gives them
@@ -24,11 +29,17 @@ _UNLABELLED, _UNKNOWN = -1, -2  # as Schema.apply gives them
 class Study:
     """The `rows` of each Features here are rows of its table."""
 
-    spec: RunSpec  # with the number of repeats filled in
+    spec: RunSpec  # settled
     data: Training  # the labelled rows that are not locked away
     layout: Layout
     splits: Splits  # of `data`; beside a test file, one split that serves only to plan a promise
-    calibration: Training | None
+    locked: Training | None = None  # calibration rows that have no relative in `data`
+    locked_plain: Training | None = None  # and, if some rows are related, a plain share
+    groups: np.ndarray | None = None  # for each row of the table, as the next
+    times: np.ndarray | None = None
+
+    def times_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.times is None else self.times[rows]
 
     @cached_property
     def cells(self) -> int:
@@ -60,35 +71,37 @@ def labelled_rows(table: Table, spec: RunSpec) -> Training:
 
 def lay_out(table: Table, spec: RunSpec) -> Study:
     data = labelled_rows(table, spec)
+    spec.goal.check_classes(data.classes)
     try:
-        return _lay_out(data, spec, _times(table, spec) if spec.protocol == "ordered" else None)
+        return _lay_out(table, data, settled(spec, table))
     except SurecutError as error:
         raise SurecutError(f"{table.name}: {error}") from None
 
 
-def _times(table: Table, spec: RunSpec) -> np.ndarray:
-    if spec.order_by is None:
-        return np.arange(table.row_count, dtype=np.float64)
-    if not table.column(spec.order_by).type_class.is_ordered:
-        raise SurecutError(f"The rows cannot be ordered by '{spec.order_by}', which holds neither dates nor numbers.")
-    return table.numbers(spec.order_by)
+def _lay_out(table: Table, data: Training, spec: RunSpec) -> Study:
+    times = times_of(table, spec.order_by) if spec.protocol == "ordered" or spec.order_by else None
+    all_copies, locked, locked_plain = table.copies(), None, None
 
+    def copies_in(rows: Training) -> np.ndarray | None:
+        return None if all_copies is None else all_copies[rows.features.rows]
 
-def _lay_out(data: Training, spec: RunSpec, times: np.ndarray | None) -> Study:
-    if spec.repeats is None or spec.protocol in ("ordered", "file"):
-        spec = replace(spec, repeats=spec.entry.default_repeats(len(data)) if spec.protocol == "random" else 1)
-    calibration = None
-    if spec.goal:
-        row_times = None if times is None else times[data.features.rows]
+    if spec.goal and spec.calibration_share:
         units = Units(len(data), data.groups)
-        data, calibration = map(data.take, lock_away(units, spec.calibration_share, spec.seed, row_times))
+        units.require(3, "A run with a goal")
+        if times is None:
+            strata = locked_strata(units, copies_in(data), spec.calibration_share, spec.seed)
+        else:
+            late = windows_of(times[data.features.rows], spec.calibration_share, 1) == 0
+            strata = forward_strata(units, copies_in(data), ~late, late, spec.seed)
+        locked, locked_plain = data.take(strata.unrelated), None if strata.plain is None else data.take(strata.plain)
+        data = data.take(strata.training)
     windows = None
     if times is not None:
-        units, windows = Units(len(data), data.groups), np.ones(len(data), np.int32)
-        units.require(2, "Splitting")
-        windows[units.latest(spec.test_share, times[data.features.rows])[1]] = 0
-    layout = Layout(data.features.rows, data.groups, windows)
-    return Study(spec, data, layout, layout.splits(spec, data.labels), calibration)
+        count = max(1, round(POOLED_SHARE / spec.test_share)) if spec.pools and len(data) < PLENTY_OF_ROWS else 1
+        windows = windows_of(times[data.features.rows], spec.test_share, min(count, MOST_WINDOWS))
+    layout = Layout(data.features.rows, data.groups, copies_in(data), windows)
+    layout.units.require(2, "Splitting")
+    return Study(spec, data, layout, layout.splits(spec, data.labels), locked, locked_plain, table.groups(), times)
 
 
 def study_of(table: Table, spec: RunSpec, layout: Layout) -> Study:
@@ -98,7 +111,7 @@ def study_of(table: Table, spec: RunSpec, layout: Layout) -> Study:
     if (labelled.features.rows[places] != layout.rows).any():
         raise SurecutError(f"{table.name} no longer has a label in every row that the run learned from.")
     data = replace(labelled.take(places), groups=layout.groups)
-    return Study(spec, data, layout, layout.splits(spec, data.labels), None)
+    return Study(spec, data, layout, layout.splits(spec, data.labels))
 
 
 def unreadable_rows(table: Table, rows: np.ndarray, job: Job) -> np.ndarray:

@@ -1,16 +1,21 @@
 """A promise, its refusal or a hand-set threshold, in sentences."""
 
-import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from surecut.evaluation.result import RunResult
 from surecut.presentation.run_words import guessing_text, raw_accuracy_text
-from surecut.presentation.wording import named, neglected_classes, percent, target_percent
-from surecut.promise.certify import RISK
+from surecut.presentation.wording import NAMED_CLASSES, named, neglected_classes, percent, target_percent
+from surecut.promise.binomial import RISK
+from surecut.promise.conditions import Misses
+from surecut.promise.costs import Costs, Estimate
 from surecut.promise.goal import Goal
-from surecut.promise.promise import Cause, Promise, Refusal
-from surecut.runtime.phrases import counted
+from surecut.promise.promise import Promise
+from surecut.promise.refusal import Cause, Refusal
+from surecut.runtime.phrases import counted, listed, quoted
 
+COSTED_ROWS = 1000  # costs are told for this many rows
 SURENESS = target_percent(1 - RISK)
 
 
@@ -47,10 +52,6 @@ def _guessing(result: RunResult) -> str:
     )
 
 
-def _unit(result: RunResult) -> str:
-    return "group" if result.calibration and result.calibration.grouped else "row"
-
-
 def _hand_set(result: RunResult, promise: Promise) -> Statement:
     decided, left = decided_and_left(promise.decided)
     right = "" if promise.accuracy is None else f", an estimated {percent(promise.accuracy)} right"
@@ -62,72 +63,144 @@ def _hand_set(result: RunResult, promise: Promise) -> Statement:
     return Statement(f"Not promised: decides {decided} of rows automatically{right}.", news.strip(), (caution,))
 
 
+def amount(value: float, goal: Goal) -> str:
+    """A cost, in the goal's unit: `€1,368` or `1,368 minutes`."""
+    number, unit = f"{abs(value):,.0f}" if abs(value) >= 100 else f"{abs(value):.3g}", goal.cost_unit
+    sign = "-" if value < 0 else ""
+    is_symbol = len(unit) == 1 and not unit.isalpha()
+    return f"{sign}{unit}{number}" if is_symbol else f"{sign}{number} {unit}".strip()
+
+
+def terms_of(goal: Goal) -> str:
+    """What is guaranteed of the decided rows, such as `at least 90% right and missing at most 5% of 'late'`."""
+    terms = []
+    if goal.target:
+        terms.append(
+            f"at least {target_percent(goal.target)} right{' in each predicted class' if goal.per_class else ''}"
+        )
+    if goal.max_miss:
+        limits = [f"{target_percent(share)} of {quoted(label)}" for label, share in goal.max_miss]
+        terms.append(f"missing at most {listed(limits, NAMED_CLASSES)}")
+    return " and ".join(terms)
+
+
+def cost_text(costs: Costs, goal: Goal) -> str:
+    def against(saving: Estimate, what: str) -> str:
+        mean, low, high = (amount(COSTED_ROWS * value, goal) for value in (saving.mean, saving.low, saving.high))
+        return f"{mean} ({low} to {high}) against {what}"
+
+    reviewing = against(costs.saved_on_reviewing, "reviewing every row")
+    constant = against(costs.saved_on_constant, f"always answering {quoted(costs.constant_class)}")
+    total = amount(COSTED_ROWS * costs.policy.mean, goal)
+    return f"It costs about {total} for every {COSTED_ROWS:,} rows, which saves {reviewing}, and {constant}."
+
+
 def _promised(result: RunResult, promise: Promise) -> Statement:
-    goal, tally = promise.policy.goal, promise.tally
-    assert goal.target
+    policy, goal, tally = promise.policy, promise.policy.goal, promise.tally
     decided, left = decided_and_left(tally.decided)
-    each = " in each predicted class" if goal.per_class else ""
-    terms = f"at least {target_percent(goal.target)} right{each} ({SURENESS} confidence)"
-    news = f"{left} go to review, and {_guessing(result)}. {neglected_classes(tally, 'calibration row')}"
-    details = [
-        f"Checked on {counted(tally.rows, 'calibration row')} that no model had seen: {tally.decided_rows:,} decided, "
-        f"{percent(tally.accuracy)} of them right.",
-        "It holds for new rows from the same source as this table. If the source changes, it may not.",
-    ]
-    if _unit(result) == "group":
-        details.append("Each calibration row is from a different group, so it is a promise about a row of a new group.")
-    if not goal.per_class:
-        details.append("It covers the decided rows as a whole. A single class may do worse.")
-    elif unmet := [line.name for line in tally.by_class() if line.rows and not line.decided_as]:
+    terms = f"{terms_of(goal)} ({SURENESS} confidence)" if goal.has_conditions else "at the least cost"
+    if policy.horizon:
+        terms += f", for rows dated up to {_day(policy.horizon.day)}"
+    news = [f"{left} go to review, and {_guessing(result)}.", neglected_classes(tally, "calibration row")]
+    if promise.costs:
+        news[0] = f"{left} go to review. {cost_text(promise.costs, goal)}"
+    details = _evidence(result, promise)
+    if policy.switches:
+        costly = named(sorted({tally.classes[to] for _, to, _ in policy.switches}))
+        details.append(f"Where that is cheaper than a review, an unsure row is answered as {costly}.")
+    if not goal.has_conditions:
+        details.append("Costs are estimates. Add a target or a miss limit to have something guaranteed.")
+    elif goal.target and not goal.per_class:
+        details.append("A single class may do worse.")
+    if goal.per_class and (unmet := [line.name for line in tally.by_class() if line.rows and not line.decided_as]):
         details.append(f"The target could not be proved for {named(unmet)}, so those answers all go to review.")
-    return Statement(f"Decides {decided} of rows automatically, {terms}.", news.strip(), tuple(details))
+    return Statement(f"Decides {decided} of rows automatically, {terms}.", " ".join(filter(None, news)), tuple(details))
+
+
+def _day(day: int) -> str:
+    return str(np.datetime64(day, "D"))
+
+
+def _evidence(result: RunResult, promise: Promise) -> list[str]:
+    assert result.calibration
+    answers, tally = result.calibration.answers, promise.tally
+    rows = counted(tally.rows, "calibration row")
+    if answers.periods:
+        rows += f" in {counted(len(answers.periods.middles), 'period')}"
+        how = ", each later than all that its model had learned from"
+    else:
+        how = ", each held out in turn" if result.calibration.is_pooled else " that no model had seen"
+    right = f", {percent(tally.accuracy)} of them right" if tally.decided_rows else ""
+    details = [f"Checked on {rows}{how}: {tally.decided_rows:,} decided{right}."]
+    limited = dict(promise.policy.goal.max_miss)
+    details += [
+        f"{line.waved_through:,} of the {counted(line.rows, 'row')} of {quoted(line.name)} were missed "
+        f"({percent(line.waved_through / line.rows)})."
+        for line in tally.by_class()
+        if line.name in limited and line.rows
+    ][:NAMED_CLASSES]
+    if answers.groups is not None:
+        details.append(
+            "Some rows are related, so it was checked both on strangers to the training rows and on a plain split."
+        )
+    if horizon := promise.policy.horizon:
+        details.append(
+            f"Accuracy falls with time here, so rows with a later {quoted(horizon.column)} go to review. Train again."
+        )
+    return [
+        *details,
+        "It holds for new rows from the same source.",
+    ]
 
 
 def _refused(result: RunResult, promise: Promise, refusal: Refusal) -> Statement:
-    goal, unit = promise.policy.goal, _unit(result)
-    assert goal.target
-    advice = _advice(refusal, goal, unit)
+    goal = promise.policy.goal
+    advice = _advice(refusal, goal)
     if estimate := result.estimate(promise.policy):
         advice.append(
             f"Estimate, not promised: on the tested rows a hand-set threshold of {estimate.threshold:.4g} decided "
             f"{percent(estimate.surviving)}, and {percent(estimate.accuracy)} of those were right."
         )
-    each = " for each class" if goal.per_class else ""
-    news = f"{_why_not(refusal, goal, unit)}. Every row goes to review; {_guessing(result)}."
-    return Statement(f"No promise at {target_percent(goal.target)}{each}.", news, tuple(advice))
+    what = f"of {terms_of(goal)}" if goal.max_miss else "for these costs"
+    if goal.target and not goal.max_miss:
+        what = f"at {target_percent(goal.target)}{' for each class' if goal.per_class else ''}"
+    news = f"{_why_not(refusal, goal, promise.tally.classes)}. Every row goes to review; {_guessing(result)}."
+    return Statement(f"No promise {what}.", news, tuple(advice))
 
 
-def _why_not(refusal: Refusal, goal: Goal, unit: str) -> str:
-    surest = f"{refusal.right:,} of the {counted(refusal.decided, 'surest calibration row')}"
-    if goal.per_class:
-        surest += " of a class"
-    match refusal.cause:
-        case Cause.CANCELLED:
-            return "The run was cancelled"
-        case Cause.NOT_CALIBRATED:
-            return "No rows were set aside to check it"
-        case Cause.TOO_FEW_ROWS:
-            needed = f"{refusal.needed:,} calibration {unit}s without an error"
-            return f"It takes at least {needed}, and there are only {refusal.available:,}"
-        case Cause.NONE_SURE:
-            return "No calibration row was answered surely enough"
-        case Cause.COULD_BE_LUCK:
-            return f"{surest} were right, which is too few rows to rule out luck"
-        case Cause.FALLS_SHORT:
-            return f"Only {surest} were right ({percent(refusal.right / refusal.decided)})"
+def _why_not(refusal: Refusal, goal: Goal, classes: tuple[str, ...]) -> str:
+    if isinstance(refusal.condition, Misses):
+        of_class = f"calibration rows of {quoted(classes[refusal.condition.truth])}"
+        rows, seen = (
+            f"{of_class} without a miss",
+            f"{refusal.failures:,} of the {refusal.rows:,} {of_class} were missed",
+        )
+    else:
+        rows = "calibration rows without an error"
+        surest = counted(refusal.rows, "surest calibration row") + (" of a class" if goal.per_class else "")
+        seen = f"{refusal.rows - refusal.failures:,} of the {surest} were right"
+    return {
+        Cause.CANCELLED: "The run was cancelled",
+        Cause.NOT_CALIBRATED: "The run had no goal, so nothing was calibrated",
+        Cause.TOO_FEW_ROWS: f"It takes at least {refusal.needed:,} {rows}, and there are only {refusal.available:,}",
+        Cause.NONE_SURE: "No calibration row was answered surely enough",
+        Cause.COULD_BE_LUCK: f"{seen}, which is too few rows to rule out luck",
+        Cause.SHARED_LUCK: f"{seen}, but they come from too few groups or periods to rule out luck",
+        Cause.DECAYS: f"{seen}, but the answers get worse with time, and would fall short on later rows",
+        Cause.FALLS_SHORT: f"{seen}, which falls short",
+    }[refusal.cause]
 
 
-def _advice(refusal: Refusal, goal: Goal, unit: str) -> list[str]:
+def _advice(refusal: Refusal, goal: Goal) -> list[str]:
     if refusal.cause is Cause.CANCELLED:
         return ["Let a run finish."]
     if refusal.cause is Cause.NOT_CALIBRATED:
-        return ["Run again with the target."]
-    advice = [f"Another algorithm, more telling columns or more labelled {unit}s may help."]
-    if refusal.times_more:
-        times = math.ceil(10 * refusal.times_more) / 10
-        advice = [f"About {times:g} times as many labelled {unit}s would probably be enough."]
-    if (provable := math.floor(100 * refusal.provable)) >= 50:
-        advice.append(f"A target of about {provable}% may be within reach of these rows.")
+        return ["Run again with the goal."]
+    advice = ["Another algorithm, more telling columns or more labelled rows may help."]
+    if refusal.cause is Cause.DECAYS:
+        advice = ["Find out what has changed, and learn only from the rows since then."]
+    elif refusal.times_more:
+        advice = [f"About {refusal.times_more:g} times as many labelled rows would probably be enough."]
     if goal.per_class:
         advice.append("A promise for the decided rows as a whole needs fewer rows than one for each class.")
     return advice

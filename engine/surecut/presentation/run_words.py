@@ -5,7 +5,7 @@ from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import RunResult
 from surecut.presentation.wording import percent
 from surecut.runtime.figures import Fine, Share
-from surecut.runtime.phrases import counted
+from surecut.runtime.phrases import counted, quoted
 
 PEAKS_TITLE = "Peak accuracy, picked with hindsight (not a promise)"
 PEAKS_HEADER = ("Confidence", "Peak accuracy", "Surviving", "Distinct rows", "Threshold")
@@ -71,13 +71,20 @@ def protocol_text(result: RunResult) -> str:
         if done < result.splits_planned:
             text += f", stopped after {counted(done, 'fold')}"
     elif spec.protocol == "ordered":
-        text = f"One {shares} split of {rows}, by {repr(spec.order_by) if spec.order_by else 'row order'}"
+        order = quoted(spec.order_by) if spec.order_by else "row order"
+        windows = "the latest rows" if done == 1 else f"each of the {done} latest periods"
+        text = f"Tested on {windows} by {order}, about {percent(spec.test_share, 0)} of {rows} at a time"
+        text += ", after learning from the earlier ones"
     else:
         text = f"A separate test file, after learning from {rows}"
     if layout.groups is not None and spec.protocol != "file":
-        text += f", keeping each of {counted(layout.units.count, 'group')} whole"
-    if spec.goal:
-        text += f"; another {percent(spec.calibration_share, 0)} of the {layout.units.noun}s locked away to calibrate"
+        text += ", keeping related rows on one side"
+        if layout.copies is not None:
+            text += " and counting copies once"
+    if spec.pools:
+        text += "; the pooled answers calibrate, and the final model learned from every row"
+    elif spec.goal:
+        text += f"; another {percent(spec.calibration_share, 0)} were locked away to calibrate"
     return text + "."
 
 

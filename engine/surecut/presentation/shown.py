@@ -45,7 +45,11 @@ class ShownRun:
     @cached_property
     def promise(self) -> Promise | None:
         promise = self.typed_promise
-        return replace(promise, tally=self._renamed(promise.tally)) if promise else None
+        if promise is None:
+            return None
+        costs = promise.costs and replace(promise.costs, constant_class=self.name(promise.costs.constant_class))
+        policy = replace(promise.policy, goal=promise.policy.goal.renamed(self.name))
+        return replace(promise, policy=policy, tally=self._renamed(promise.tally), costs=costs)
 
     @cached_property
     def statement(self) -> Statement:

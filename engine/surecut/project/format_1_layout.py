@@ -18,18 +18,18 @@ def format_1_layout(table: Table, spec: RunSpec) -> Layout:
     def units_of(rows: np.ndarray) -> Units:
         return Units(len(rows), None if all_groups is None else all_groups[rows])
 
-    if spec.goal and times is None:
+    if spec.calibration_share and times is None:
         rows = rows[~calibration_draw(units_of(rows), spec.calibration_share, spec.seed)]
-    elif spec.goal and times is not None:
+    elif spec.calibration_share and times is not None:
         rows = rows[~_latest(units_of(rows), spec.calibration_share, times[rows])]
     windows = None if times is None else (~_latest(units_of(rows), spec.test_share, times[rows])).astype(np.int32)
-    return Layout(rows, None if all_groups is None else all_groups[rows].astype(np.int32), windows)
+    return Layout(rows, None if all_groups is None else all_groups[rows].astype(np.int32), windows=windows)
 
 
 def _latest(units: Units, share: float, times: np.ndarray) -> np.ndarray:
     """A group was as late as its first row. Equal times stayed together, and a blank time counted as the earliest."""
     starts = np.full(units.count, np.nan)
-    np.fmin.at(starts, np.arange(units.count)[units.of_row], times)
+    np.fmin.at(starts, units.of_row, times)
     starts[np.isnan(starts)] = -np.inf
     boundary = np.sort(starts)[-min(max(round(units.count * share), 1), units.count - 1)]
     return (starts >= boundary if boundary > starts.min() else starts > boundary)[units.of_row]

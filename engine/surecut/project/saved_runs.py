@@ -15,8 +15,8 @@ from surecut.evaluation.study import UNKNOWN_CLASS, Study, study_of
 from surecut.model.fitted import classifier_state, restore_classifier
 from surecut.project.format_1_layout import format_1_layout
 from surecut.promise.answers import Answers
+from surecut.promise.certify import Calibration
 from surecut.promise.goal import Goal
-from surecut.promise.promise import Calibration
 from surecut.promise.screen import Screen
 from surecut.runtime.figures import Cell, Fine, Share
 from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items, optional, optional_array
@@ -45,6 +45,7 @@ def result_state(result: RunResult, table: Table) -> State:
         "findings": [_finding_state(finding) for finding in result.findings],
         "remarks": [{"code": each.code.value, "count": each.count, "text": each.text} for each in result.remarks],
         "cancelled": result.cancelled,
+        "date_column": result.date_column,
         "calibration": calibration and _calibration_state(calibration),
         "final": final and _final_state(final),
         "split_classifiers": _split_classifiers_state(result, table),
@@ -89,6 +90,7 @@ def restore_result(state: State, table: Table, test_table: Table | None) -> RunR
         remarks=tuple(map(_remark, checked_items(state, "remarks", dict))),
         candidates={name: _curve(curve) for name, curve in checked(state, "candidates", dict).items()},
         cancelled=checked(state, "cancelled", bool),
+        date_column=optional(state, "date_column", str),
         final=None if final is None else _final(final, study, table, schema),
         calibration=None if calibration is None else _calibration(calibration, table, classes, list(curves)),
         split_classifiers={
@@ -190,6 +192,8 @@ def _answers_state(answers: Answers) -> State:
         "confidences": answers.confidences,
         "splits": answers.splits,
         "screened": answers.screened,
+        "groups": answers.groups,
+        "times": answers.times,
     }
 
 
@@ -206,22 +210,22 @@ def _answers(state: State, table: Table, classes: tuple[str, ...], confidences: 
         confidences={name: checked_array(saved, name, np.float64, rows.shape) for name in confidences},
         splits=optional_array(state, "splits", np.int32, rows.shape),
         screened=optional_array(state, "screened", bool, rows.shape),
+        groups=optional_array(state, "groups", np.int32, rows.shape, within=(0, table.row_count)),
+        times=optional_array(state, "times", np.float64, rows.shape, within=(-1e100, 1e100)),
     )
 
 
 def _calibration_state(calibration: Calibration) -> State:
-    return {
-        "planning": _answers_state(calibration.planning),
-        "answers": _answers_state(calibration.answers),
-        "grouped": calibration.grouped,
-    }
+    parts = {"answers": calibration.answers, "plain": calibration.plain, "planning": calibration.planning}
+    return {key: None if part is None else _answers_state(part) for key, part in parts.items()}
 
 
 def _calibration(state: State, table: Table, classes: tuple[str, ...], confidences: list[str]) -> Calibration:
-    def answers(name: str) -> Answers:
-        return _answers(checked(state, name, dict), table, classes, confidences)
+    def answers(key: str) -> Answers:
+        return _answers(checked(state, key, dict), table, classes, confidences)
 
-    return Calibration(answers("planning"), answers("answers"), checked(state, "grouped", bool))
+    plain, planning = (None if state.get(key) is None else answers(key) for key in ("plain", "planning"))
+    return Calibration(answers("answers"), plain, planning)
 
 
 def _final_state(final: FinalModel) -> State:

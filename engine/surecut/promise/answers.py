@@ -1,12 +1,15 @@
 """One answer for each of some rows, and what a threshold makes of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
+from surecut.promise.periods import Periods
+from surecut.promise.policy import Policy
 
 Thresholds = float | Sequence[float]  # one for all rows, or one for each predicted class
 
@@ -52,6 +55,13 @@ class Tally:
     review: np.ndarray
     rejected: np.ndarray
 
+    @classmethod
+    def of(cls, classes: tuple[str, ...], truth: np.ndarray, given: np.ndarray, decided: np.ndarray) -> "Tally":
+        size = len(classes)
+        fates = np.where(decided, given, np.where(given == REJECTED, size + 1, size))
+        counts = np.bincount(truth.astype(np.intp) * (size + 2) + fates, minlength=size * (size + 2)).reshape(size, -1)
+        return cls(classes, counts[:, :size], counts[:, size], counts[:, size + 1])
+
     @property
     def rows(self) -> int:
         return self.decided_rows + int(self.review.sum() + self.rejected.sum())
@@ -86,16 +96,46 @@ class Answers:
     confidences: dict[str, np.ndarray]
     splits: np.ndarray | None = None  # int32, for tested rows: the first split that tested each, whose answer this is
     screened: np.ndarray | None = None  # bool, for calibration rows: sent to review whatever the confidence
+    groups: np.ndarray | None = None  # int32, if some rows are related
+    times: np.ndarray | None = None  # float64, if every row is later than those that its model learned from
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def joined(self, other: "Answers") -> "Answers":
-        """These answers, and the other's for the rows that have none here."""
-        rows, first = np.unique(np.append(self.rows, other.rows), return_index=True)
-        truth, labels = np.append(self.truth, other.truth)[first], np.append(self.labels, other.labels)[first]
-        confidences = {name: np.append(own, other.confidences[name])[first] for name, own in self.confidences.items()}
-        return Answers(self.classes, rows, truth, labels, confidences)
+    def take(self, chosen: np.ndarray) -> "Answers":
+        arrays = {name: value[chosen] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, confidences={name: each[chosen] for name, each in self.confidences.items()}, **arrays)
+
+    @classmethod
+    def merged(cls, parts: Sequence["Answers"]) -> "Answers":
+        """Each row once, with the answer of the first part that has it. The splits are kept if every part has them."""
+        rows, first = np.unique(np.concatenate([part.rows for part in parts]), return_index=True)
+
+        def joined(arrays: list[Any]) -> Any:
+            return None if any(array is None for array in arrays) else np.concatenate(arrays)[first]
+
+        return cls(
+            parts[0].classes,
+            rows,
+            truth=joined([part.truth for part in parts]),
+            labels=joined([part.labels for part in parts]),
+            confidences={name: joined([part.confidences[name] for part in parts]) for name in parts[0].confidences},
+            splits=joined([part.splits for part in parts]),
+        )
+
+    @cached_property
+    def periods(self) -> Periods | None:
+        return None if self.times is None else Periods.of(self.times, self.splits)
+
+    def under(self, policy: Policy) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's answer, which the policy may have switched, and whether it is decided."""
+        given, decided = policy.rule.decide(self.labels, self.confidences[policy.confidence])
+        if self.screened is None:
+            return given, decided
+        return np.where(self.screened, self.labels, given), decided & ~self.screened
+
+    def tally_under(self, policy: Policy) -> Tally:
+        return Tally.of(self.classes, self.truth, *self.under(policy))
 
     def decided(self, thresholds: Thresholds, confidence: str) -> np.ndarray:
         passed = passes(self.labels, self.confidences[confidence], thresholds)

@@ -1,92 +1,83 @@
-"""Certifying a threshold by fixed-sequence testing.
+"""Certifying a rule by fixed-sequence testing.
 
-The candidates, and the one to start from, are planned on rows other than the calibration rows. Each is then tested on
-the calibration rows in that order, and the walk ends at the first failure. To certify a bad threshold, the walk must
-pass the first bad one in the sequence, which happens with a chance of at most `risk` however many there are.
+A path's rules are tested in order, and the walk ends at the first failure. To certify a bad rule, the walk must pass
+the first bad one, which happens with a chance of at most `risk` however many there are. A rule passes only if every
+condition passes on every set of answers, so those need no division of the risk either.
 """
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-RISK = 0.05
+from surecut.promise.answers import Answers
+from surecut.promise.binomial import Counts, faultless_rows_needed
+from surecut.promise.conditions import Condition
+from surecut.promise.rules import Rule
+from surecut.promise.sample import Sample
+
 CANDIDATES = 100
+# Pooled answers have no others to plan on, so their walk starts where enough rows are decided for a fair chance.
+START_SHARE, START_MARGIN, ENOUGH_TO_START = 0.2, 2, 1000
 
 
 @dataclass(frozen=True)
-class Ranked:
-    """Answers by rising confidence."""
+class Calibration:
+    """All that a promise for any goal is made from."""
 
-    confidence: np.ndarray
-    errors_from: np.ndarray  # how many are wrong from each place on, and a last 0
-    rows: int  # all that were asked, answered or not
+    answers: Answers  # on rows that had no relative among the training rows, with copies counted once
+    plain: Answers | None = None  # if some rows are related: on a plain split, where they may have
+    planning: Answers | None = None  # if `answers` are the final model's on locked-away rows: out of fold on the others
 
-    @classmethod
-    def of(cls, confidence: np.ndarray, wrong: np.ndarray, rows: int) -> "Ranked":
-        order = np.argsort(confidence)
-        return cls(confidence[order], np.append(np.cumsum(wrong[order][::-1])[::-1], 0), rows)
+    @property
+    def is_pooled(self) -> bool:
+        """Whether the answers are those of the splits' models, and the final model learned from every row."""
+        return self.planning is None
 
-    def counts(self, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows decided at each threshold, and the wrong ones among them."""
-        first = np.searchsorted(self.confidence, thresholds)
-        return len(self.confidence) - first, self.errors_from[first]
+    def of_class(self, label: int) -> "Calibration | None":
+        """Only the rows that were given this answer; None if a part has none."""
+        parts = [part and part.take(part.labels == label) for part in (self.answers, self.plain, self.planning)]
+        return None if any(part is not None and not len(part) for part in parts) else Calibration(*parts)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """The certified threshold, infinite if there is none, and how the first test went on the calibration rows."""
-
-    threshold: float
-    decided: int = 0
-    errors: int = 0
-
-
-def p_values(decided: np.ndarray, errors: np.ndarray, target: float) -> np.ndarray:
-    """BinomCDF(errors; decided, 1 - target), in a form that takes expected counts as well as whole ones."""
-    from scipy.special import betainc
-
-    right = decided - errors
-    return np.where(right > 0, betainc(np.maximum(right, 1e-300), errors + 1, target), 1.0)
+class Walk:
+    path: Rule
+    passed: int  # how many of its rules
+    decays: bool
+    weakest: Condition  # at the first rule
+    counts: Counts  # of that condition
 
 
-def error_free_rows_needed(target: float, risk: float = RISK) -> int:
-    return math.ceil(math.log(risk) / math.log(target))
+def walk(calibration: Calibration, confidence: str, path: Rule, conditions: Sequence[Condition], risk: float) -> Walk:
+    samples = [Sample(answers, confidence, path) for answers in (calibration.answers, calibration.plain) if answers]
+    tests = [(condition, sample.counts(condition)) for sample in samples for condition in conditions]
+    p_values = np.array([counts.p_values(condition.limit) for condition, counts in tests])
+    passed = int(np.logical_and.accumulate(p_values.max(axis=0) <= risk).sum())
+    decays = any(counts.decays[: passed + 1].any() for _, counts in tests)
+    return Walk(path, passed, decays, *tests[p_values[:, 0].argmax()])
 
 
-def plan(planning: Ranked, calibration_rows: int, target: float) -> np.ndarray:
-    """Ever looser thresholds, from the one that is likeliest to pass on that many calibration rows."""
-    answered = len(planning.confidence)
-    if not answered:
-        return np.empty(0)
-    candidates = np.unique(planning.confidence[np.arange(CANDIDATES) * answered // CANDIDATES])[::-1]
-    decided, errors = planning.counts(candidates)
-    scale = calibration_rows / planning.rows
-    expected = p_values(decided * scale, errors * scale, target)
-    sequence = candidates[np.flatnonzero(expected == expected.min())[-1] :]
-    # New rows may be less sure than any planning row, so the last candidate lets every answer through.
-    return np.append(sequence, 0.0) if sequence[-1] > 0 else sequence
+def threshold_path(calibration: Calibration, confidence: str, condition: Condition, risk: float, scale: float) -> Rule:
+    """Ever looser thresholds, the same for every class. `scale` is the calibration rows over the planning rows."""
+    answers = calibration.planning or calibration.answers
+    values = np.sort(answers.confidences[confidence][answers.decided(-np.inf, confidence)])
+    candidates = np.unique(values[np.arange(CANDIDATES) * len(values) // CANDIDATES])[::-1] if len(values) else values
+    # New rows may be less sure than any of these, so the last candidate lets every answer through.
+    if not len(candidates) or candidates[-1] > 0:
+        candidates = np.append(candidates, 0.0)
+    path = Rule.of(np.repeat(candidates[:, None], len(answers.classes), axis=1))
+    if not len(values):
+        return path
+    counts = Sample(answers, confidence, path).counts(condition)
+    own = len(np.unique(counts.rows))  # without that last candidate
+    if calibration.is_pooled:
+        enough = min(START_SHARE * len(answers), ENOUGH_TO_START)
+        enough = max(enough, START_MARGIN * faultless_rows_needed(condition.limit, risk) * _rows_a_unit(answers))
+        return path[min(int(np.searchsorted(counts.rows, enough)), own - 1) :]
+    expected = counts.p_values(condition.limit, scale)[:own]
+    return path[int(np.flatnonzero(expected == expected.min())[-1]) :]
 
 
-def certify(planning: Ranked, calibration: Ranked, target: float, risk: float = RISK) -> Verdict:
-    sequence = plan(planning, calibration.rows, target)
-    if not len(sequence):
-        return Verdict(math.inf)
-    decided, errors = calibration.counts(sequence)
-    passed = int(np.logical_and.accumulate(p_values(decided, errors, target) <= risk).sum())
-    return Verdict(float(sequence[passed - 1]) if passed else math.inf, int(decided[0]), int(errors[0]))
-
-
-def times_more_rows_needed(verdict: Verdict, target: float, risk: float = RISK) -> float | None:
-    """How many times the rows would pass the first test at the same error rate; None if no sane number would."""
-    times = np.geomspace(1.1, 1000, 200)
-    enough = p_values(verdict.decided * times, verdict.errors * times, target) <= risk
-    return float(times[enough.argmax()]) if enough.any() else None
-
-
-def best_provable_target(verdict: Verdict, risk: float = RISK) -> float:
-    """The lower confidence bound (Clopper and Pearson) on the accuracy of the rows in the first test."""
-    from scipy.special import betaincinv
-
-    right = verdict.decided - verdict.errors
-    return float(betaincinv(right, verdict.errors + 1, risk)) if right else 0.0
+def _rows_a_unit(answers: Answers) -> float:
+    return 1.0 if answers.groups is None else len(answers) / np.count_nonzero(np.bincount(answers.groups))

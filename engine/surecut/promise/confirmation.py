@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from surecut.promise.answers import Tally
-from surecut.promise.certify import RISK, p_values
+from surecut.promise.binomial import RISK, p_values
 from surecut.promise.goal import Goal
 
 
@@ -32,8 +32,8 @@ def confirm(goal: Goal, tally: Tally, rows_a_family: float = 1.0) -> Confirmatio
         return Confirmation(Standing.TOO_FEW)
     decided, right = decided / rows_a_family, right / rows_a_family
     # Any one condition fails the goal, so they share the risk. To confirm it, all must pass.
-    short = used & (p_values(decided, right, 1 - goal.target) <= RISK / used.sum())
+    short = used & (p_values(decided, right, goal.target) <= RISK / used.sum())
     if short.any():
         return Confirmation(Standing.FAILED, tuple(np.flatnonzero(short).tolist()) if goal.per_class else ())
-    met = p_values(decided, decided - right, goal.target)[used] <= RISK
+    met = p_values(decided, decided - right, 1 - goal.target)[used] <= RISK
     return Confirmation(Standing.CONFIRMED if met.all() else Standing.TOO_FEW)

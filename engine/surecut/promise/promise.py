@@ -1,60 +1,42 @@
-"""A policy with the figures behind it: what it decided of the rows that checked it, or why it was refused."""
+"""From a goal to a policy, with its figures: what it made of the rows that checked it, or why it was refused."""
 
 import math
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
-from surecut.promise import certify
 from surecut.promise.answers import Answers, Tally
+from surecut.promise.binomial import RISK
+from surecut.promise.certify import Calibration, Walk, threshold_path, walk
+from surecut.promise.conditions import Accuracy, Condition, Misses, conditions_of
+from surecut.promise.costs import Costs, costs_of
 from surecut.promise.goal import Goal
-from surecut.promise.policy import Policy
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """All that a promise for any goal is made from."""
-
-    planning: Answers  # out-of-fold answers on the other rows
-    answers: Answers  # the final model's, on the locked-away rows; one row of each group
-    grouped: bool
-
-
-class Cause(Enum):
-    """Of a refusal."""
-
-    CANCELLED = auto()
-    NOT_CALIBRATED = auto()  # the run had no goal
-    TOO_FEW_ROWS = auto()  # even without an error
-    NONE_SURE = auto()
-    COULD_BE_LUCK = auto()
-    FALLS_SHORT = auto()
-
-
-@dataclass(frozen=True)
-class Refusal:
-    cause: Cause
-    available: int = 0  # calibration rows, or groups
-    needed: int = 0  # of those, without an error
-    decided: int = 0  # in the test that failed
-    right: int = 0
-    times_more: float | None = None  # labelled rows that would probably be enough
-    provable: float = 0.0  # the highest target that the same test would have passed
+from surecut.promise.policy import Horizon, Policy
+from surecut.promise.pricing import Pricing
+from surecut.promise.refusal import Cause, Refusal, refusal_of
+from surecut.promise.rules import Rule
+from surecut.promise.sample import Sample
 
 
 @dataclass(frozen=True)
 class Promise:
     policy: Policy
-    decided: float  # the share of rows
-    accuracy: float | None  # as measured on them
     tally: Tally  # of the calibration rows if it is promised, and of the tested rows if not
     refusal: Refusal | None = None
+    costs: Costs | None = None  # on the same rows, if the goal has any
 
     @property
     def promised(self) -> bool:
         return self.policy.promised
+
+    @property
+    def decided(self) -> float:
+        return self.tally.decided
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.tally.accuracy
 
     def policy_for(self, classes: int) -> Policy:
         """Without the class that only a test file has."""
@@ -63,55 +45,81 @@ class Promise:
 
 def refused(goal: Goal, confidence: str, tested: Answers, refusal: Refusal) -> Promise:
     policy = Policy("refused", confidence, (math.inf,) * len(tested.classes), goal)
-    return Promise(policy, 0, None, tested.tally(math.inf, confidence), refusal)
+    return Promise(policy, tested.tally(math.inf, confidence), refusal)
 
 
-def _ranked(answers: Answers, confidence: str, predicted: int | None) -> certify.Ranked:
-    chosen = answers.decided(-math.inf, confidence) & (predicted is None or answers.labels == predicted)
-    wrong = answers.labels[chosen] != answers.truth[chosen]
-    return certify.Ranked.of(answers.confidences[confidence][chosen], wrong, len(answers))
+def make_promise(calibration: Calibration, goal: Goal, confidence: str, tested: Answers, date: str | None) -> Promise:
+    """`date` names the column of the answers' times, if those are days."""
+    answers, certified = calibration.answers, certify_goal(calibration, goal, confidence)
+    if isinstance(certified, Refusal):
+        return refused(goal, confidence, tested, certified)
+    rule, decays = certified
+    horizon = Horizon(date, math.floor(answers.periods.horizon)) if decays and date and answers.periods else None
+    policy = Policy.of_rule(rule, confidence, goal, horizon)
+    costs = costs_of(answers, *answers.under(policy), goal) if goal.has_costs else None
+    return Promise(policy, answers.tally_under(policy), costs=costs)
 
 
-def certify_classes(
-    calibration: Calibration, goal: Goal, confidence: str
-) -> tuple[tuple[float, ...], list[certify.Verdict], float]:
-    """A threshold for each class, the verdicts behind them, and the risk that each verdict was allowed.
-
-    A promise for each class shares the risk among the classes that the planning rows were ever given.
-    """
-    assert goal.target
-    planning, answers = calibration.planning, calibration.answers
-    parts = [None]
+def certify_goal(calibration: Calibration, goal: Goal, confidence: str) -> tuple[Rule, bool] | Refusal:
+    """The rule, and whether its accuracy decays with time."""
+    conditions = conditions_of(goal, calibration.answers.classes)
     if goal.per_class:
-        parts = np.unique(planning.labels[planning.labels != REJECTED]).tolist() or parts
-    risk = certify.RISK / len(parts)
-    thresholds, verdicts = np.full(len(answers.classes), math.inf), []
-    for part in parts:
-        ranked = _ranked(planning, confidence, part), _ranked(answers, confidence, part)
-        verdicts.append(certify.certify(*ranked, goal.target, risk))
-        thresholds[slice(None) if part is None else part] = verdicts[-1].threshold
-    return tuple(thresholds.tolist()), verdicts, risk
+        return _for_each_class(calibration, goal, confidence, conditions)
+    if not goal.max_miss and not goal.has_costs:
+        path = threshold_path(calibration, confidence, conditions[0], RISK, _scale(calibration))
+        return _outcome(calibration, walk(calibration, confidence, path, conditions, RISK), RISK)
+    return _priced(calibration, goal, confidence, conditions, RISK)
 
 
-def make_promise(calibration: Calibration, goal: Goal, confidence: str, tested: Answers) -> Promise:
-    assert goal.target
-    thresholds, verdicts, risk = certify_classes(calibration, goal, confidence)
-    if min(thresholds) == math.inf:
-        nearest = max(verdicts, key=certify.best_provable_target)
-        return refused(goal, confidence, tested, _why_not(len(calibration.answers), nearest, goal.target, risk))
-    tally = calibration.answers.tally(thresholds, confidence)
-    return Promise(Policy("promised", confidence, thresholds, goal), tally.decided, tally.accuracy, tally)
+def _scale(calibration: Calibration) -> float:
+    return len(calibration.answers) / len(calibration.planning or calibration.answers)
 
 
-def _why_not(available: int, verdict: certify.Verdict, target: float, risk: float) -> Refusal:
-    needed, right = certify.error_free_rows_needed(target, risk), verdict.decided - verdict.errors
-    above_target = right > target * verdict.decided
-    times = certify.times_more_rows_needed(verdict, target, risk)
-    if available < needed:
-        cause, times = Cause.TOO_FEW_ROWS, max(times or 0, needed / available)
-    elif not verdict.decided:
-        cause = Cause.NONE_SURE
-    else:
-        cause = Cause.COULD_BE_LUCK if above_target else Cause.FALLS_SHORT
-    provable = certify.best_provable_target(verdict, risk)
-    return Refusal(cause, available, needed, verdict.decided, right, times if above_target else None, provable)
+def _outcome(calibration: Calibration, done: Walk, risk: float) -> tuple[Rule, bool] | Refusal:
+    if done.passed:
+        return done.path[done.passed - 1], done.decays
+    truth = calibration.answers.truth
+    return refusal_of(done, int(done.counts.rows[0] if isinstance(done.weakest, Misses) else len(truth)), risk)
+
+
+def _priced(
+    calibration: Calibration, goal: Goal, confidence: str, conditions: list[Condition], risk: float
+) -> tuple[Rule, bool] | Refusal:
+    planning = calibration.planning or calibration.answers
+    pricing = Pricing(planning, confidence, goal, conditions)
+    if not conditions:
+        return pricing.cheapest()[0], False
+    everything = Sample(planning, confidence, Rule.of(np.full((1, len(planning.classes)), -np.inf)))
+    worth = [
+        _scale(calibration) * (each.worth / each.rows.clip(min=1))[0] for each in map(everything.counts, conditions)
+    ]
+    return _outcome(calibration, walk(calibration, confidence, pricing.path(worth, risk), conditions, risk), risk)
+
+
+def _for_each_class(
+    calibration: Calibration, goal: Goal, confidence: str, conditions: list[Condition]
+) -> tuple[Rule, bool] | Refusal:
+    """Each class walks by itself, so they divide the risk; miss limits take half of it."""
+    planning, size = calibration.planning or calibration.answers, len(calibration.answers.classes)
+    misses: list[Condition] = [condition for condition in conditions if not isinstance(condition, Accuracy)]
+    wanted, decays, risk = Rule.of(np.full(size, -np.inf)), False, RISK / 2 if misses else RISK
+    if misses or goal.has_costs:
+        if isinstance(priced := _priced(calibration, goal, confidence, misses, risk), Refusal):
+            return priced
+        wanted, decays = priced
+    given = np.unique(planning.labels[planning.labels != REJECTED]).tolist()
+    risk, thresholds, walks = risk / max(len(given), 1), np.full(size, np.inf), []
+    for label in given:
+        if own := calibration.of_class(label):
+            path = threshold_path(own, confidence, conditions[label], risk, _scale(calibration))
+            walks.append(done := walk(own, confidence, path, [conditions[label]], risk))
+            # A stricter threshold misses no more rows, but only those that passed are known to be accurate.
+            allowed = [bar for bar in path.thresholds[: done.passed, label] if bar >= wanted.thresholds[label]]
+            thresholds[label] = min(allowed, default=np.inf)
+    if thresholds.min() < np.inf:
+        return Rule.of(thresholds), decays or any(done.decays for done in walks if done.passed)
+    if not (failed := [done for done in walks if not done.passed]):
+        return Refusal(Cause.NONE_SURE)
+    return refusal_of(
+        min(failed, key=lambda done: done.counts.p_values(done.weakest.limit)[0]), len(calibration.answers), risk
+    )

@@ -92,7 +92,7 @@ def test_repeated_visits_of_a_patient_do_not_pass_for_skill():
     frame = pd.DataFrame(rng.normal(size=(200, 6))[patient] + rng.normal(scale=0.01, size=(1000, 6))).add_prefix("m")
     table = table_from_frame(frame.assign(patient=patient, diagnosis=rng.choice(["ill", "well"], 200)[patient]))
     result = finish(table, repeats=20, target=0.8)
-    assert 0.35 < result.accuracy < 0.65 and not result.promise().promised and "groups whole" in protocol_text(result)
+    assert 0.35 < result.accuracy < 0.65 and not result.promise().promised and "related rows" in protocol_text(result)
     assert finish(table.with_choices({"splits": {"group": "off"}}), target=None).accuracy > 0.9
 
 

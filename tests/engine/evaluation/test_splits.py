@@ -1,9 +1,15 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surecut.evaluation.splits import Units, lock_away, random_splits, stratified_folds
+from surecut.evaluation.layout import Layout
+from surecut.evaluation.spec import RunSpec
+from surecut.evaluation.splits import Units, random_splits, stratified_folds
+from surecut.evaluation.strata import locked_strata
+from surecut.evaluation.timeline import windows_of
+from surecut.promise.goal import Goal
 from surecut.runtime.errors import SurecutError
 
 group_lists = st.lists(st.integers(-1, 12), min_size=4, max_size=60).filter(lambda groups: len(set(groups)) > 3)
@@ -14,7 +20,7 @@ def test_every_protocol_parts_the_rows_and_keeps_groups_whole(groups, share, see
     groups, rows = np.array(groups), np.arange(len(groups))
     units = Units(len(groups), groups)
     protocols = random_splits(units, share, 3, seed), stratified_folds(units, rows % 2, 3, 1, seed)
-    for train, test in (*protocols[0], *protocols[1], units.latest(share, rows.astype(float))):
+    for train, test in (*protocols[0], *protocols[1]):
         assert len(train) and len(test) and sorted([*train, *test]) == list(rows)
         assert set(groups[train]) & set(groups[test]) <= {-1}
 
@@ -36,16 +42,36 @@ def test_folds_test_each_row_once_with_the_tables_mix_of_classes():
     assert (tests[0] != tests[5]).any()
 
 
-def test_a_split_by_time_never_learns_from_a_later_row():
-    times = np.array([5, np.nan, 1, 9, 9, 9, 2, 3, 4, 6])
-    _, test = Units(10, None).latest(0.2, times)
-    assert test.tolist() == [3, 4, 5]
+def test_windows_keep_equal_times_together_and_never_test_the_earliest():
+    times = np.array([5, -np.inf, 1, 9, 9, 9, 2, 3, 4, 6])
+    assert windows_of(times, 0.25, 2).tolist() == [1, 2, 2, 0, 0, 0, 2, 2, 2, 1]
+    assert windows_of(np.array([1.0, 1, 2, 2]), 0.1, 5).tolist() == [1, 1, 0, 0]
     with pytest.raises(SurecutError, match="same time"):
-        Units(10, None).latest(0.2, np.ones(10))
+        windows_of(np.ones(10), 0.2, 1)
 
 
-def test_calibration_takes_one_random_row_of_each_locked_group():
-    groups = np.repeat(np.arange(400), 5)
-    kept, locked = lock_away(Units(2000, groups), 0.25, 0, None)
-    assert len(locked) == len(set(groups[locked])) == 100 and len(kept) == 1500
-    assert not set(groups[kept]) & set(groups[locked]) and set(locked % 5) == set(range(5))
+@pytest.mark.parametrize("protocol", ["kfold", "ordered"])
+def test_a_tested_row_has_no_relative_in_training_and_no_asked_row_is_learned(protocol):
+    rng = np.random.default_rng(0)
+    groups, times = rng.integers(300, size=600).astype(np.int32), rng.integers(50, size=600).astype(float)
+    copies = (rng.random(600) < 0.5) & pd.Series(groups).duplicated().to_numpy()
+    windows = windows_of(times, 0.25, 2) if protocol == "ordered" else None
+    spec = RunSpec(protocol=protocol, folds=4, goal=Goal(0.9))
+    splits = Layout(np.arange(600), groups, copies, windows).splits(spec, groups % 2)
+    for number, (train, test) in enumerate(splits):
+        plain = splits.plain(number)
+        assert len(test) and not set(groups[train]) & set(groups[test]) and not copies[test].any()
+        assert not set(train) & set(plain) and set(groups[train]) & set(groups[plain])
+        assert windows is None or times[train].max() < times[[*test, *plain]].min()
+    if protocol == "kfold":
+        assert sorted(np.concatenate([test for _, test in splits])) == np.flatnonzero(~copies).tolist()
+        assert sorted(np.concatenate([splits.plain(number) for number in range(4)])) == list(range(600))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_heap_of_copies_is_never_locked_away_whole(seed):
+    groups = np.append(np.zeros(500, int), 1 + np.arange(1500) // 3)
+    copies = (np.arange(2000) > 0) & (groups == 0)
+    strata = locked_strata(Units(2000, groups), copies, 0.25, seed)
+    assert 0 in groups[strata.training] and 0 in groups[strata.plain]
+    assert not set(groups[strata.training]) & set(groups[strata.unrelated]) and 300 < len(strata.unrelated) < 450

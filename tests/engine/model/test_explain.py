@@ -88,7 +88,7 @@ def test_flipped_labels_are_found_but_never_among_the_calibration_rows(monkeypat
     truth = frame.label.copy()
     frame.loc[flipped, "label"] = truth[flipped].map({"late": "pays", "pays": "late"})
     table = table_from_frame(frame).with_choices(CHOICES)
-    result = finish(table, protocol="kfold", repeats=1)
+    result = finish(table, protocol="kfold", calibration_share=0.25, repeats=1)
     found = likely_mistakes(table, result, Job())
     assert {mistake.row for mistake in found} == set(flipped) - set(result.calibration.answers.rows) != set(flipped)
     assert all((m.id, m.label, m.suggested) == (frame.id[m.row], frame.label[m.row], truth[m.row]) for m in found)

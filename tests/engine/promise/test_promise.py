@@ -8,38 +8,74 @@ from scipy.stats import binom
 
 from surecut.api.model import Model
 from surecut.presentation.promise_words import statement
-from surecut.promise import certify
-from surecut.promise.certify import Ranked
+from surecut.promise import binomial
+from surecut.promise.answers import Answers
+from surecut.promise.certify import Calibration
 from surecut.promise.goal import Goal
+from surecut.promise.promise import certify_goal
+from surecut.promise.refusal import Refusal
 from surecut.table.reading import read_table, table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, trained, word_counts
 from tests.shared_data import shared_file
 
 
-def ranked(*steps):
+def answers_of(*steps, **structure):
     """From (confidence, rows, errors)."""
-    confidence = np.concatenate([np.full(rows, value) for value, rows, _ in steps])
-    wrong = np.concatenate([np.arange(rows) < errors for _, rows, errors in steps])
-    return Ranked.of(confidence, wrong, len(wrong))
+    confidence = np.concatenate([np.full(rows, float(value)) for value, rows, _ in steps])
+    truth = np.concatenate([np.arange(rows) < errors for _, rows, errors in steps]).astype(np.int32)
+    return Answers(("a", "b"), np.arange(len(truth)), truth, np.zeros_like(truth), {"c": confidence}, **structure)
+
+
+def threshold_for(planning, answers, target, plain=None):
+    certified = certify_goal(Calibration(answers, plain, planning), Goal(target), "c")
+    return math.inf if isinstance(certified, Refusal) else certified[0].thresholds[0]
 
 
 def test_p_values_are_the_binomial_tail():
     decided, errors = np.array([0, 1, 29, 500, 500, 7]), np.array([0, 0, 0, 38, 60, 7])
-    assert certify.p_values(decided, errors, 0.9) == pytest.approx(binom.cdf(errors, decided, 0.1))
+    assert binomial.p_values(decided, errors, 0.1) == pytest.approx(binom.cdf(errors, decided, 0.1))
 
 
 @pytest.mark.parametrize(("target", "rows"), [(0.9, 29), (0.95, 59), (0.99, 299)])
 def test_the_fewest_rows_that_can_prove_a_target(target, rows):
-    assert certify.error_free_rows_needed(target) == rows
-    found = [certify.certify(ranked((1, 100, 0)), ranked((1, n, 0)), target).threshold for n in (rows - 1, rows)]
+    assert binomial.faultless_rows_needed(1 - target) == rows
+    found = [threshold_for(answers_of((1, 100, 0)), answers_of((1, n, 0)), target) for n in (rows - 1, rows)]
     assert found == [math.inf, 0]
 
 
 def test_the_walk_starts_where_planned_and_ends_at_the_first_failure():
-    planning = ranked((4, 10, 0), (3, 290, 0), (2, 100, 30), (1, 600, 200))
-    assert certify.certify(planning, ranked((4, 10, 5), (3, 290, 0), (2, 100, 10), (1, 600, 200)), 0.9).threshold == 2
-    assert certify.certify(planning, ranked((4, 10, 0), (3, 290, 0), (2, 100, 50), (1, 600, 0)), 0.9).threshold == 3
-    assert certify.certify(planning, ranked((4, 10, 0), (3, 290, 60), (2, 700, 0)), 0.9).threshold == math.inf
+    planning = answers_of((4, 10, 0), (3, 290, 0), (2, 100, 30), (1, 600, 200))
+    assert threshold_for(planning, answers_of((4, 10, 5), (3, 290, 0), (2, 100, 10), (1, 600, 200)), 0.9) == 2
+    assert threshold_for(planning, answers_of((4, 10, 0), (3, 290, 0), (2, 100, 50), (1, 600, 0)), 0.9) == 3
+    assert threshold_for(planning, answers_of((4, 10, 0), (3, 290, 60), (2, 700, 0)), 0.9) == math.inf
+
+
+def test_a_rule_must_pass_on_the_plain_split_too():
+    good, bad = answers_of((2, 500, 5), (1, 500, 5)), answers_of((2, 500, 5), (1, 500, 200))
+    assert [threshold_for(None, good, 0.9, plain) for plain in (good, bad)] == [0, 2]
+
+
+def test_faultless_groups_count_as_groups():
+    """Nothing shows how their errors would bunch, so they might bunch wholly."""
+    found = [threshold_for(None, answers_of((1, 5 * n, 0), groups=np.arange(5 * n) // 5), 0.9) for n in (12, 40)]
+    assert found == [math.inf, 0]
+
+
+def test_large_groups_weigh_as_their_rows_do():
+    groups = np.append(np.arange(1000) // 50, 20 + np.arange(2000))
+    wrong = np.random.default_rng(0).permutation(1000) < 400
+    answers = answers_of((1, 3000, 0), groups=groups)
+    answers.truth[:1000] = wrong
+    assert [threshold_for(None, answers, target) for target in (0.9, 0.78)] == [math.inf, 0]
+
+
+def test_advice_on_more_rows_does_not_rest_on_a_few():
+    def refusal(rows, errors):
+        return certify_goal(Calibration(answers_of((1, rows, errors))), Goal(0.9), "c")
+
+    assert refusal(2, 0).times_more is None
+    times = refusal(200, 15).times_more
+    assert binom.cdf(15 * times, 200 * times, 0.1) < 0.06 < binom.cdf(15 * (times - 1), 200 * (times - 1), 0.1)
 
 
 def test_the_model_decides_just_the_calibration_rows_that_were_counted(tmp_path):

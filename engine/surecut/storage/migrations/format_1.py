@@ -7,7 +7,7 @@ def model(state: State) -> State:
     policy = state["policy"]
     return state | {
         "schema": _schema(state["schema"]),
-        "policy": policy | {"goal": _goal(policy)},
+        "policy": policy | {"goal": _goal(policy), "switches": []},
         "terms": [policy["headline"], *policy["details"]],
     }
 
@@ -26,11 +26,16 @@ def _link(state: State) -> State:
 
 def with_view(state: State) -> State:
     view = state["view"]
-    return state | {"view": view | {"goal": _goal(view)}} if "target" in view else state
+    if "target" in view:
+        view = view | {"goal": _goal(view)}
+    if isinstance(setup := view.get("setup"), dict) and setup.get("protocol") == "random":  # then the default
+        view = view | {"setup": setup | {"protocol": "auto"}}
+    return state | {"view": view}
 
 
 def _goal(state: State) -> State:
-    return {"target": state["target"], "per_class": bool(state["target"] and state.get("per_class"))}
+    accuracy = {"target": state["target"], "per_class": bool(state["target"] and state.get("per_class"))}
+    return accuracy | {"max_miss": {}, "costs": {}, "review_cost": None, "cost_unit": ""}
 
 
 def _schema(state: State) -> State:
@@ -44,8 +49,9 @@ def _run(state: State) -> State:
 
 def _result(state: State) -> State:
     """It has no layout, which followed from the seed and the group column alone."""
+    spec = state["spec"]
     return state | {
-        "spec": state["spec"] | {"goal": _goal(state["spec"])},
+        "spec": spec | {"goal": _goal(spec), "calibration_share": spec["target"] and spec["calibration_share"]},
         "layout": None,
         "majority": {"class": state["majority_class"], "accuracy": state["majority_accuracy"]},
         "remarks": [{"code": "worded", "count": 0, "text": note} for note in state["notes"]],
