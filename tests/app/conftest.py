@@ -10,9 +10,10 @@ from tests.app.driving import leftovers, write_table
 
 @pytest.fixture(autouse=True)
 def nothing_leaks():
+    before = set(multiprocessing.active_children())  # joblib keeps the workers of an earlier test
     yield
     assert not [thread for thread in threading.enumerate() if thread.name == "surecut-task"]
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= before
 
 
 @pytest.fixture
