@@ -76,7 +76,8 @@ def find_layout(
         return replace(plain, has_headings=plain != layout)
     # The model may have been trained on the names of one row.
     if found < len(known) and headings.count_known((plain := find(is_plain=True)).names, known) > found:
-        layout = replace(plain, first_row=max(plain.first_row, layout.first_row))
+        notes = [Note("The model names its columns by one row of the header, so keep them in their order of training.")]
+        layout = replace(plain, first_row=max(plain.first_row, layout.first_row), notes=notes)
     return replace(layout, missing="") if "markers" in options.keep else layout
 
 
@@ -262,7 +263,7 @@ def _whole_header(rows: Sequence[Row], votes: _Votes, header: int, known: Collec
         above, row = cells[place - 1], cells[place]
         is_heading = (
             (headings.is_survey_answers(row) and not votes.number_count[place])
-            or (headings.fills_gaps(above, row) and votes.is_surely_heading(place))
+            or (headings.fills_gaps(above, row) and votes.words_over_numbers[place] and not votes.number_count[place])
             or headings.interlock(above, row)
         )
         if headings.is_survey_ids(row) or (is_heading and place == bottom + 1):

@@ -71,6 +71,7 @@ def test_a_model_of_one_header_row_still_finds_its_names(opened, saved, way):
     [
         ("Age,Sales,,Costs,,Outcome/,2022,2023,2022,2023,", "Age/Sales 2022/Sales 2023/Costs 2022/Costs 2023/Outcome"),
         (",2022,,2023,,/Age,In,Out,In,Out,Outcome", "Age/2022 In/2022 Out/2023 In/2023 Out/Outcome"),
+        ("Age,Arm,,Leg,,Outcome/years,In,Out,In,Out,", "Age years/Arm In/Arm Out/Leg In/Leg Out/Outcome"),
         ("Age,Home,,Work,,Outcome/,Rooms,Floor,Hours,Pay,", "Age/Home Rooms/Home Floor/Work Hours/Work Pay/Outcome"),
         (
             "Age,Arm,,,,Outcome/,Left,,Right,,/,In,Out,In,Out,",
