@@ -25,7 +25,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 # Each is a module of `commands`, with add_arguments(parser) and run(args) -> int.
 COMMANDS = {
-    "inspect": "Show how a table is read: its columns, their types and roles, and notes.",
+    "inspect": "Show how a table is read, or what a saved model or project holds.",
     "evaluate": "Test an algorithm on a labelled table; promise an accuracy, save a model, write a report.",
     "score": "Decide the rows of a new file with a saved model.",
     "self-test": "Run a sample through the real window, off screen. Exits with 0 if it works.",

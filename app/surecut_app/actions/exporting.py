@@ -87,5 +87,5 @@ def _write_predictions(path: Path, outcome: Outcome, job: Job) -> None:
     from surecut.presentation.exports import write_predictions
 
     run, promise = outcome.run, outcome.settled_promise()
-    thresholds = promise.policy.thresholds if promise else None
-    write_predictions(path, run.tested_table, run.result, job, threshold=thresholds, confidence=outcome.confidence)
+    policy = promise.policy if promise else None
+    write_predictions(path, run.tested_table, run.result, job, policy=policy, confidence=outcome.confidence)

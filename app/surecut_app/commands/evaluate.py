@@ -150,10 +150,8 @@ def _write_outputs(
     if args.predictions:
         from surecut.presentation.exports import write_predictions
 
-        threshold = promise.policy.thresholds if promise else None
-        write_predictions(
-            args.predictions, test_table or table, result, job, threshold=threshold, confidence=args.confidence
-        )
+        policy = promise.policy if promise else None
+        write_predictions(args.predictions, test_table or table, result, job, policy=policy, confidence=args.confidence)
         said.append(f"Wrote the predictions to {args.predictions}.")
     if args.curves:
         from surecut.presentation.exports import write_curves

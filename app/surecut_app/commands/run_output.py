@@ -10,10 +10,11 @@ import numpy as np
 from surecut.presentation import tables
 from surecut.presentation.run_words import protocol_text, run_notes, summary_text, work_text
 from surecut.presentation.shown import ShownRun
+from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
 from surecut.runtime.phrases import counted
 from surecut.table.table import Table
-from surecut_app.commands.terminal import say, say_table
+from surecut_app.commands.terminal import say, say_notes, say_table
 
 MOST_ROWS_SHOWN = 30
 
@@ -33,21 +34,21 @@ def print_text(table: Table, shown: ShownRun) -> None:
         say(f"AURC {aurc:.4f}, by the confidence '{shown.confidence}'.")
     for block in (tables.by_class(shown), *tables.details(shown)):
         say_table(tables.table_of(block), MOST_ROWS_SHOWN)
-    if notes := (*table.notes, *run_notes(result)):
-        say("\nNotes")
-        for note in notes:
-            say(f"  - {note}")
+    say_notes([*table.notes, *run_notes(result)])
 
 
-def _promise_json(promise: Promise) -> dict[str, Any]:
-    thresholds = zip(promise.tally.classes, promise.policy.thresholds, strict=True)
-    return {
-        "target": promise.policy.goal.target,
-        "threshold": promise.policy.threshold,
+def policy_json(policy: Policy, classes: tuple[str, ...]) -> dict[str, Any]:
+    thresholds = zip(classes, policy.thresholds, strict=True)
+    return policy.goal.state() | {
+        "threshold": policy.threshold,
+        "thresholds": {name: threshold if math.isfinite(threshold) else None for name, threshold in thresholds},
+    }
+
+
+def promise_json(promise: Promise) -> dict[str, Any]:
+    return policy_json(promise.policy, promise.tally.classes) | {
         "decided": promise.decided,
         "accuracy": promise.accuracy,
-        "per_class": promise.policy.goal.per_class,
-        "thresholds": {name: threshold if math.isfinite(threshold) else None for name, threshold in thresholds},
         "rows": promise.tally.rows,
         "by_class": [asdict(line) for line in promise.tally.by_class()],
     }
@@ -67,8 +68,8 @@ def print_json(table: Table, shown: ShownRun) -> None:
         "answered": result.answered,
         "majority_accuracy": result.majority_accuracy,
         "aurc": curve.aurc,
-        "promise": _promise_json(promise) if promise and promise.promised else None,
-        "hand_set": _promise_json(promise) if promise and promise.policy.status == "hand-set" else None,
+        "promise": promise_json(promise) if promise and promise.promised else None,
+        "hand_set": promise_json(promise) if promise and promise.policy.status == "hand-set" else None,
         "headline": shown.statement.headline,
         "details": shown.statement.details,
         "by_class": [asdict(line) for line in shown.typed_tally.by_class()],

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -31,6 +31,11 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     print(_plain(text), file=sys.stderr)
+
+
+def say_notes(notes: Sequence[str]) -> None:
+    if notes:
+        say("\n  - ".join(["\nNotes", *notes]))
 
 
 def say_table(table: "FigureTable", most_rows: int) -> None:

@@ -130,14 +130,14 @@ def threshold_of(workspace: Workspace) -> float:
     if workspace.hand_set is not None:
         return workspace.hand_set
     if workspace.outcome:
-        return min(workspace.outcome.thresholds)
+        return min(workspace.outcome.policy.thresholds)
     curve, target = workspace.curve, workspace.live and workspace.goal_for(workspace.live).target
     estimate = curve.loosest_at(target) if curve and target else None
     return estimate.threshold if estimate else -math.inf
 
 
 def differs_by_class(workspace: Workspace) -> bool:
-    return bool(workspace.outcome and len(set(workspace.outcome.thresholds)) > 1)
+    return bool(workspace.outcome and workspace.outcome.policy.differs_by_class)
 
 
 def cut_of(workspace: Workspace) -> Cut | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
-from surecut.promise.answers import passes
+from surecut.promise.policy import Policy
 from surecut_app.state.runs import Outcome
 
 FILTERS = {
@@ -43,20 +43,18 @@ class Ordered:
         arrays = tested.rows, tested.truth, tested.labels, tested.confidences[outcome.confidence]
         return cls(*(array[order] for array in arrays))
 
-    def chosen(self, thresholds: tuple[float, ...], wanted: str | MatrixCell) -> np.ndarray | range:
+    def chosen(self, policy: Policy, wanted: str | MatrixCell) -> np.ndarray | range:
         """The places of the rows that pass a filter."""
         if wanted == "all":
             return range(len(self.rows))
-        decided = passes(self.labels, self.confidence, thresholds)
+        given, decided = policy.rule.decide(self.labels, self.confidence)
         answered = self.labels != REJECTED
         if isinstance(wanted, MatrixCell):
             column = (
-                answered & ~decided
-                if wanted.predicted is None
-                else (decided | ~answered) & (self.labels == wanted.predicted)
+                answered & ~decided if wanted.predicted is None else (decided | ~answered) & (given == wanted.predicted)
             )
             return np.flatnonzero(column & (self.truth == wanted.truth))
-        wrong = answered & (self.labels != self.truth)
+        wrong = answered & (given != self.truth)
         masks = {"auto": decided, "review": answered & ~decided, "rejected": ~answered, "wrong": wrong}
         return np.flatnonzero(decided & wrong if wanted == "auto-wrong" else masks[wanted])
 
@@ -74,9 +72,10 @@ def sorted_by(outcome: Outcome, column: int, descending: bool) -> Ordered:
         name = data_columns(outcome)[column - len(ANSWER_COLUMNS)]
     if name is None:
         rejected = plain.labels == REJECTED
-        decision = np.where(rejected, 2, ~passes(plain.labels, plain.confidence, outcome.thresholds))
-        result = np.where(rejected, -1, plain.labels != plain.truth)
-        keys = (plain.rows, plain.truth, plain.labels, plain.confidence, decision, result)[column]
+        given, decided = outcome.policy.rule.decide(plain.labels, plain.confidence)
+        decision = np.where(rejected, 2, ~decided)
+        result = np.where(rejected, -1, given != plain.truth)
+        keys = (plain.rows, plain.truth, given, plain.confidence, decision, result)[column]
     elif table.column(name).type_class.is_ordered:
         keys = table.numbers(name)[plain.rows]
     else:

@@ -1,6 +1,5 @@
 """A run, finished or under way, and what a target or a threshold makes of it."""
 
-import math
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +11,7 @@ from surecut.model.explain import Explainer
 from surecut.model.mistakes import Mistake
 from surecut.presentation.shown import ShownRun
 from surecut.promise.goal import Goal
+from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
 from surecut.table.table import Table
 
@@ -105,8 +105,8 @@ class Outcome:
         return self.certified if self.hand_set is None else self.run.result.hand_set(self.hand_set, self.confidence)
 
     @property
-    def thresholds(self) -> tuple[float, ...]:
-        return self.promise.policy.thresholds if self.promise else (-math.inf,) * len(self.run.result.classes)
+    def policy(self) -> Policy:
+        return (self.promise or self.shown).policy
 
     @cached_property
     def shown(self) -> ShownRun:

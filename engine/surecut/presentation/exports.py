@@ -8,7 +8,7 @@ import pyarrow as pa
 from surecut.classifiers.base import REJECTED
 from surecut.evaluation.result import RunResult
 from surecut.io.writers.delimited import csv_writer
-from surecut.promise.answers import Thresholds
+from surecut.promise.policy import Policy
 from surecut.runtime.atomic import refuse_to_overwrite
 from surecut.runtime.batches import batches
 from surecut.runtime.jobs import Job
@@ -27,27 +27,28 @@ def write_predictions(
     result: RunResult,
     job: Job,
     *,
-    threshold: Thresholds | None = None,
+    policy: Policy | None = None,
     confidence: str | None = None,
 ) -> None:
-    """One line for each tested row of `table`. There is a decision column only when there is a threshold."""
+    """One line for each tested row of `table`. There is a decision column only when there is a policy."""
     refuse_to_overwrite(path, table.path)
-    tested, chosen = result.tested, confidence or result.default_confidence
+    tested, chosen = result.tested, policy.confidence if policy else result.confidence(confidence)
     rejected = tested.labels == REJECTED
+    labels, decided = tested.under(policy) if policy else (tested.labels, None)
     classes = pa.array(tested.classes)
 
     def words(choices: pa.Array, positions: np.ndarray, blank: np.ndarray | None = None) -> pa.Array:
         return pa.DictionaryArray.from_arrays(pa.array(positions.astype(np.int32), mask=blank), choices)
 
-    outcomes = np.where(rejected, 2, tested.labels != tested.truth)
+    outcomes = np.where(rejected, 2, labels != tested.truth)
     columns = {
         "actual": words(classes, tested.truth),
-        "prediction": words(classes, tested.labels, rejected),
+        "prediction": words(classes, labels, rejected),
         "outcome": words(pa.array(["right", "wrong", "rejected"]), outcomes),
         "confidence": pa.array(tested.confidences[chosen], mask=rejected),
     }
-    if threshold is not None:
-        columns["decision"] = words(pa.array(["review", "auto"]), tested.decided(threshold, chosen))
+    if decided is not None:
+        columns["decision"] = words(pa.array(["review", "auto"]), decided)
     for name, values in tested.confidences.items():
         if name != chosen:
             columns[f"confidence_{name}"] = pa.array(values, mask=rejected)

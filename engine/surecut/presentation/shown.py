@@ -9,6 +9,7 @@ from functools import cached_property
 from surecut.evaluation.result import RunResult
 from surecut.presentation.promise_words import Statement, statement
 from surecut.promise.answers import Tally
+from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import counted, quoted
@@ -69,9 +70,11 @@ class ShownRun:
         return self.typed_promise if self.typed_promise and not self.typed_promise.refusal else None
 
     @property
-    def thresholds(self) -> tuple[float, ...]:
-        """Those at which the rows are counted."""
-        return self.in_force.policy.thresholds if self.in_force else (-math.inf,) * len(self.typed_result.classes)
+    def policy(self) -> Policy:
+        """The one under which the rows are counted."""
+        if self.in_force:
+            return self.in_force.policy
+        return Policy.without_threshold(self.confidence, len(self.typed_result.classes))
 
     @cached_property
     def typed_tally(self) -> Tally:

@@ -13,7 +13,7 @@ from surecut.presentation.document import SERIES, BarChart, FigureTable, Strip
 from surecut.presentation.run_words import peak_table
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.wording import target_percent
-from surecut.promise.answers import ClassLine, ratio
+from surecut.promise.answers import ratio
 from surecut.runtime.figures import Cell, Fine, Share, share
 from surecut.table.roles.assign import Column
 
@@ -38,9 +38,8 @@ _COMPARISON = {
 }
 
 
-def _strip(line: ClassLine) -> Strip:
-    fates = line.right, line.waved_through, line.review + line.rejected
-    return tuple((rows / max(line.rows, 1), colour) for rows, colour in zip(fates, FATE_COLOURS, strict=True))
+def _strip(*fates: int) -> Strip:
+    return tuple((rows / max(sum(fates), 1), colour) for rows, colour in zip(fates, FATE_COLOURS, strict=True))
 
 
 def by_class(shown: ShownRun, most: int | None = None) -> FigureTable:
@@ -63,7 +62,8 @@ def by_class(shown: ShownRun, most: int | None = None) -> FigureTable:
         note += " A rejected row got no answer: it is no error, and a person reviews it too."
     else:
         del columns["Rejected"]
-    return FigureTable.of_columns(title, columns, note=note, meanings=_BY_CLASS, strips=tuple(map(_strip, lines)))
+    strips = tuple(_strip(line.right, line.waved_through, line.review + line.rejected) for line in lines)
+    return FigureTable.of_columns(title, columns, note=note, meanings=_BY_CLASS, strips=strips)
 
 
 def by_decision(shown: ShownRun) -> FigureTable:
@@ -76,10 +76,11 @@ def by_decision(shown: ShownRun) -> FigureTable:
         "Truly another": [line.decided_as - line.right for line in lines],
         "Share of decisions right": [share(line.accuracy) for line in lines],
     }
-    if len(set(shown.thresholds)) > 1:
-        columns["Threshold"] = [plain(bar, 6) if math.isfinite(bar) else "never" for bar in shown.thresholds]
+    if len(set(shown.policy.thresholds)) > 1:
+        columns["Threshold"] = [plain(bar, 6) if math.isfinite(bar) else "never" for bar in shown.policy.thresholds]
     note = f"{shown.counted_on} Rows of a class that were missed are not in its line here."
-    return FigureTable.of_columns("By decision", columns, note=note)
+    strips = tuple(_strip(line.right, line.decided_as - line.right, 0) for line in lines)
+    return FigureTable.of_columns("By decision", columns, note=note, strips=strips)
 
 
 def commonest_mistakes(shown: ShownRun) -> FigureTable:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from surecut.promise.answers import ClassLine, Tally
+from surecut.promise.answers import Tally
 from surecut.runtime.phrases import counted, listed, quoted
 
 NAMED_CLASSES = 3  # a sentence names this many at most
@@ -28,21 +28,19 @@ def named(classes: Sequence[str]) -> str:
 
 
 def neglected_classes(tally: Tally, noun: str) -> str:
-    """A high overall accuracy can hide a class that is never decided, or is more often missed than found."""
-    if not tally.decided_rows:
+    """A high overall accuracy can hide a class that is not decided, or is more often missed than found.
+
+    It never says "never": some new row may well be sure enough.
+    """
+    lines = [line for line in tally.by_class() if line.rows and (not line.right or line.waved_through > line.right)]
+    if not lines or not tally.decided_rows:
         return ""
-    lines = sorted((line for line in tally.by_class() if line.rows), key=lambda line: -line.waved_through)
-    never = [line for line in lines if not line.decided_as]
-    seldom = [line for line in lines if line.decided_as and line.waved_through > line.right]
-
-    def sentence(lines: list[ClassLine], how_often: str) -> str:
-        waved, rows = sum(line.waved_through for line in lines), sum(line.rows for line in lines)
-        subject, verb, its = ("Class", "is", "its") if len(lines) == 1 else ("Classes", "are", "their")
-        share = f" ({percent(waved / rows, 0)})" if waved else ""
-        return (
-            f"{subject} {named([line.name for line in lines])} {verb} {how_often} decided automatically, and "
-            f"{waved or 'none':{',' if waved else ''}} of {its} {counted(rows, noun)}{share} "
-            f"{'was' if waved < 2 else 'were'} waved through as another class."
-        )
-
-    return " ".join(sentence(lines, word) for lines, word in ((never, "never"), (seldom, "seldom")) if lines)
+    lines.sort(key=lambda line: -line.waved_through)
+    waved, rows = sum(line.waved_through for line in lines), sum(line.rows for line in lines)
+    subject, verb, its = ("Class", "is", "its") if len(lines) == 1 else ("Classes", "are", "their")
+    of_rows = f"of {its} {counted(rows, noun)}"
+    missed = f"{waved:,} {of_rows} ({percent(waved / rows, 0)})" if waved else f"none {of_rows}"
+    return (
+        f"{subject} {named([line.name for line in lines])} {verb} seldom recognised automatically, and "
+        f"{missed} {'was' if waved < 2 else 'were'} waved through as another class."
+    )

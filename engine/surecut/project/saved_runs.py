@@ -17,6 +17,7 @@ from surecut.project.format_1_layout import format_1_layout
 from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
 from surecut.promise.goal import Goal
+from surecut.promise.promise import Promise, make_promise
 from surecut.promise.screen import Screen
 from surecut.runtime.figures import Cell, Fine, Share
 from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items, optional, optional_array
@@ -77,7 +78,7 @@ def restore_result(state: State, table: Table, test_table: Table | None) -> RunR
         spec=spec,
         layout=layout,
         curves=curves,
-        tested=_answers(tested, test_table or table, tested_classes, list(curves)),
+        tested=_answers(tested, (test_table or table).row_count, tested_classes, list(curves)),
         peaks=peaks,
         majority_class=checked(majority, "class", str),
         majority_accuracy=majority["accuracy"],
@@ -92,12 +93,29 @@ def restore_result(state: State, table: Table, test_table: Table | None) -> RunR
         cancelled=checked(state, "cancelled", bool),
         date_column=optional(state, "date_column", str),
         final=None if final is None else _final(final, study, table, schema),
-        calibration=None if calibration is None else _calibration(calibration, table, classes, list(curves)),
+        calibration=None if calibration is None else _calibration(calibration, table.row_count, classes, list(curves)),
         split_classifiers={
             int(split): _classifier(part, study, schema, len(study.training(int(split))))
             for split, part in checked(state, "split_classifiers", dict).items()
         },
     )
+
+
+def restore_figures(state: State, row_count: int) -> tuple[RunSpec, Curve, Promise | None]:
+    """What needs no table: the first confidence's curve, and the promise for the goal that the run had."""
+    spec, curves = _spec(checked(state, "spec", dict)), checked(state, "curves", dict)
+    confidence, promise = next(iter(curves)), None
+    if spec.goal and (saved := optional(state, "calibration", dict)):
+        calibration = _calibration(saved, row_count, checked_items(saved["answers"], "classes", str), list(curves))
+        promise = make_promise(
+            calibration, spec.goal, confidence, calibration.answers, optional(state, "date_column", str)
+        )
+    return spec, _curve(curves[confidence]), promise
+
+
+def saved_classifiers(state: State) -> list[State]:
+    final, of_splits = optional(state, "final", dict), checked(state, "split_classifiers", dict).values()
+    return [final["classifier"], *of_splits] if final else list(of_splits)
 
 
 def _spec_state(spec: RunSpec) -> State:
@@ -197,8 +215,8 @@ def _answers_state(answers: Answers) -> State:
     }
 
 
-def _answers(state: State, table: Table, classes: tuple[str, ...], confidences: list[str]) -> Answers:
-    rows = checked_array(state, "rows", np.int64, (None,), within=(0, table.row_count - 1))
+def _answers(state: State, row_count: int, classes: tuple[str, ...], confidences: list[str]) -> Answers:
+    rows = checked_array(state, "rows", np.int64, (None,), within=(0, row_count - 1))
     if checked_items(state, "classes", str) != classes or not len(rows) or (np.diff(rows) <= 0).any():
         raise Damaged("answers")
     saved = checked(state, "confidences", dict)
@@ -210,7 +228,7 @@ def _answers(state: State, table: Table, classes: tuple[str, ...], confidences: 
         confidences={name: checked_array(saved, name, np.float64, rows.shape) for name in confidences},
         splits=optional_array(state, "splits", np.int32, rows.shape),
         screened=optional_array(state, "screened", bool, rows.shape),
-        groups=optional_array(state, "groups", np.int32, rows.shape, within=(0, table.row_count)),
+        groups=optional_array(state, "groups", np.int32, rows.shape, within=(0, row_count)),
         times=optional_array(state, "times", np.float64, rows.shape, within=(-1e100, 1e100)),
     )
 
@@ -220,9 +238,9 @@ def _calibration_state(calibration: Calibration) -> State:
     return {key: None if part is None else _answers_state(part) for key, part in parts.items()}
 
 
-def _calibration(state: State, table: Table, classes: tuple[str, ...], confidences: list[str]) -> Calibration:
+def _calibration(state: State, row_count: int, classes: tuple[str, ...], confidences: list[str]) -> Calibration:
     def answers(key: str) -> Answers:
-        return _answers(checked(state, key, dict), table, classes, confidences)
+        return _answers(checked(state, key, dict), row_count, classes, confidences)
 
     plain, planning = (None if state.get(key) is None else answers(key) for key in ("plain", "planning"))
     return Calibration(answers("answers"), plain, planning)

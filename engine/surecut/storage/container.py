@@ -76,6 +76,13 @@ def kind_of(path: str | Path) -> str | None:
     return None
 
 
+def format_of(path: str | Path) -> int | None:
+    """The format version that a model or project was saved in; None for any other file."""
+    with suppress(Refused), blaming(path, "file"), zipfile.ZipFile(path) as archive:
+        return checked(_json(archive, "manifest.json", MOST_MANIFEST_BYTES), "format", int)
+    return None
+
+
 @contextmanager
 def blaming(path: str | Path, kind: str) -> Iterator[None]:
     """Whatever goes wrong while a file's content is unpacked and checked is that file's fault."""

@@ -27,13 +27,14 @@ def test_predictions_name_their_rows_and_hold_no_formula(table, tmp_path):
 def test_a_row_at_the_threshold_is_decided(table, tmp_path):
     result = run_of(table)
     threshold = float(np.sort(result.tested.confidences[result.default_confidence])[50])
-    written = predictions(tmp_path / "p.csv", table, result, threshold=threshold)
+    written = predictions(tmp_path / "p.csv", table, result, policy=result.hand_set(threshold).policy)
     assert list(written["decision"] == "auto") == list(written["confidence"] >= threshold)
     assert (written["confidence"] == threshold).any()
 
 
 def test_rejected_rows_are_told_from_wrong_ones(table, tmp_path):
-    written = predictions(tmp_path / "p.csv", table, run_of(table, "sort-supervised"), threshold=-1.0)
+    result = run_of(table, "sort-supervised")
+    written = predictions(tmp_path / "p.csv", table, result, policy=result.hand_set(-1).policy)
     rejected = written[written["outcome"] == "rejected"]
     assert set(written["outcome"]) == {"right", "wrong", "rejected"}
     assert rejected.filter(regex="prediction|confidence").isna().all(axis=None)

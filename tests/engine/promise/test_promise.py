@@ -137,7 +137,7 @@ def test_a_class_that_is_never_decided_is_named_in_the_headline():
     fraud = answers.truth == result.classes.index("fraud")
     waved = (fraud & answers.decided(promise.policy.thresholds, "vote")).sum()
     assert (
-        f"Class 'fraud' is never decided automatically, and {waved} of its {fraud.sum()} "
+        f"Class 'fraud' is seldom recognised automatically, and {waved} of its {fraud.sum()} "
         in statement(result, promise).headline
     )
 
@@ -145,7 +145,7 @@ def test_a_class_that_is_never_decided_is_named_in_the_headline():
 def test_credit_at_90_percent_says_that_defaulters_are_waved_through():
     result = finish(read_table(shared_file("tables/credit_default.csv.gz")), settings={"k": 101})
     assert re.search(
-        r"Class '1' is (never|seldom) decided automatically.* waved through",
+        r"Class '1' is seldom recognised automatically.* waved through",
         statement(result, result.promise()).headline,
     )
 

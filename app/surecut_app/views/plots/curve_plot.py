@@ -173,7 +173,7 @@ class CurvePlot(pg.PlotItem):
                 self._place_words(line, first_right=line is self._baseline and near_target)
 
     def _place_words(self, line: Any, first_right: bool) -> None:
-        """At the end and the side of a level where the leading curve is least in the way."""
+        """At the end and the side of a level where the curves are least in the way."""
         (left, right), (floor, ceiling) = self.vb.viewRange()
         height, ends = (ceiling - floor) / 9, np.linspace([left, right], [right, left], 40)[:12].T
 
@@ -181,14 +181,12 @@ class CurvePlot(pg.PlotItem):
             middle = line.value() + place[1] * height / 2
             if not floor < middle + place[1] * height / 3 < ceiling:
                 return np.inf
-            trace = self._picture.traces[0] if self._picture.traces else None
-            if trace is None:
-                return 0
-            order = slice(None, None, 1 if self.shows.x == "confidence" else -1)
-            span = ends[int(place[0])]
-            y = np.interp(span, getattr(trace, self.shows.x)[order], trace.accuracy[order])
-            crossed = y.min() < middle + height * 0.7 and y.max() > middle - height * 0.7
-            return crossed + 0.5 * (self.line.isVisible() and span.min() < self.line.value() < span.max())
+            order, span = slice(None, None, 1 if self.shows.x == "confidence" else -1), ends[int(place[0])]
+            crossings = 0.5 if self.line.isVisible() and span.min() < self.line.value() < span.max() else 0.0
+            for trace in self._picture.traces:
+                y = np.interp(span, getattr(trace, self.shows.x)[order], trace.accuracy[order])
+                crossings += bool(y.min() < middle + height * 0.7 and y.max() > middle - height * 0.7)
+            return crossings
 
         at_right, side = min(product((first_right, not first_right), (1, -1)), key=crowding)
         line.words.place(right if at_right else left, line.value(), leftwards=at_right, above=side > 0)

@@ -68,7 +68,6 @@ class ByClass(QSplitter):
         self.matrix.setAlternatingRowColors(False)
         self.matrix.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.matrix.verticalHeader().show()
-        self.matrix.verticalHeader().setMaximumWidth(140)
         self.matrix.clicked.connect(self._choose)
         self.matrix.activated.connect(self._choose)
         self.caption, self._matrix_caption = ShortLabel("muted"), ShortLabel("muted")
@@ -87,6 +86,7 @@ class ByClass(QSplitter):
             width = self.fontMetrics().horizontalAdvance
             margin = 18 if len(tally.classes) > 5 else 36
             narrowest = width(f"{max(line.rows for line in tally.by_class()):,}") + margin
+            self.matrix.verticalHeader().setFixedWidth(min(max(map(width, tally.classes)) + 18, 140))
             for place, name in enumerate(self._matrix.header):
                 self.matrix.setColumnWidth(place, min(max(narrowest, width(name) + 18), 130))
 

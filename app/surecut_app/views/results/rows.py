@@ -34,15 +34,15 @@ class _Listing:
         at = [self.places[position] for position in positions]
         rows, truths, labels, confidences = (array[at] for array in vars(self.ordered).values())
         table, classes = self.outcome.run.tested_table, self.outcome.shown.result.classes
-        thresholds = self.outcome.thresholds
+        labels, decided = self.outcome.policy.rule.decide(labels, confidences)
         lines = []
         values = table.text(rows, data_columns(self.outcome))
-        for name, truth, label, confidence, rest in zip(
-            table.ids(rows), truths, labels, confidences, values, strict=True
+        for name, truth, label, confidence, is_decided, rest in zip(
+            table.ids(rows), truths, labels, confidences, decided, values, strict=True
         ):
             answer = ["", "", "rejected", ""]
             if label != REJECTED:
-                decision = "auto" if confidence >= thresholds[label] else "review"
+                decision = "auto" if is_decided else "review"
                 answer = [classes[label], f"{confidence:.4g}", decision, "right" if label == truth else "wrong"]
             lines.append([name, classes[truth], *answer, *rest])
         return lines
@@ -134,7 +134,10 @@ class RowsTab(QWidget):
     def show_outcome(self, outcome: Outcome | None) -> None:
         before = self._model.listing
         if outcome and before and (before.outcome.run, before.outcome.confidence) == (outcome.run, outcome.confidence):
-            self._list(outcome, before.ordered, self.filter.currentData() in ("all", "rejected", "wrong"))
+            same_answers = before.outcome.policy.switches == outcome.policy.switches
+            self._list(
+                outcome, before.ordered, same_answers and self.filter.currentData() in ("all", "rejected", "wrong")
+            )
             return
         self._model.show_listing(None, same_rows=False)
         self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -162,9 +165,7 @@ class RowsTab(QWidget):
 
     def _list(self, outcome: Outcome, ordered: Ordered, same_rows: bool = False) -> None:
         wanted = self.filter.currentData()
-        places = ordered.chosen(
-            outcome.shown.thresholds if isinstance(wanted, MatrixCell) else outcome.thresholds, wanted
-        )
+        places = ordered.chosen(outcome.shown.policy if isinstance(wanted, MatrixCell) else outcome.policy, wanted)
         self._model.show_listing(_Listing(outcome, ordered, places), same_rows)
         self.count.setText(f"{len(places):,} of {counted(len(ordered.rows), 'tested row')}. Select one to see why.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QSplitter
@@ -146,8 +147,11 @@ def _verdict(why: Explanation, outcome: Outcome) -> str:
     truth = quoted(outcome.shown.name(why.truth))
     if why.prediction is None:
         return f"It got no answer, so it goes to review. Its true class is {truth}."
-    answer, confidence = quoted(outcome.shown.name(why.prediction)), why.confidences[outcome.confidence]
-    needed = outcome.thresholds[outcome.run.result.classes.index(why.prediction)]
-    fate = "is decided automatically" if confidence >= needed else "goes to review"
-    judged = "right" if why.truth == why.prediction else f"wrong: its true class is {truth}"
-    return f"Predicted {answer} with confidence {confidence:.4g}, so it {fate}. That is {judged}."
+    classes, confidence = outcome.run.result.classes, why.confidences[outcome.confidence]
+    (given,), (decided,) = outcome.policy.rule.decide(np.array([classes.index(why.prediction)]), np.array([confidence]))
+    fate = "is decided automatically" if decided else "goes to review"
+    if classes[given] != why.prediction:
+        fate = f"is decided as {quoted(outcome.shown.name(classes[given]))}, which costs less"
+    judged = "right" if why.truth == classes[given] else f"wrong: its true class is {truth}"
+    predicted = quoted(outcome.shown.name(why.prediction))
+    return f"Predicted {predicted} with confidence {confidence:.4g}, so it {fate}. That is {judged}."

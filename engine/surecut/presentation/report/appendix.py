@@ -1,6 +1,7 @@
 """The technical part of a report: this run in detail, the other runs, and the data."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from surecut.evaluation.result import RunResult
@@ -11,6 +12,9 @@ from surecut.presentation.report.front_page import CLASSES_ON_FRONT
 from surecut.presentation.run_words import protocol_text, run_notes, summary_text, work_text
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.wording import percent
+from surecut.promise.goal import Goal
+from surecut.promise.promise import Promise
+from surecut.runtime.errors import SurecutError
 from surecut.table.table import Table
 
 
@@ -24,7 +28,7 @@ def _curves(shown: ShownRun) -> Iterator[Block]:
     yield confidence_charts(curve, title, common, shown.target, result.majority_accuracy)
     reading = "Asking for more confidence leaves fewer rows to decide. The true accuracy is likely to lie in the band."
     if shown.promised:
-        reading += " The curves come from the splits' own models, so they differ by chance from the promise's counts."
+        reading += " The curves pool the test splits, so they may differ a little from the promise's counts."
     if by_class:
         reading += " Each class has a threshold of its own."
     screened = result.calibration.answers.screened if result.calibration else None
@@ -44,14 +48,21 @@ def this_run(shown: ShownRun) -> Iterator[Block]:
     yield from tables.details(shown)
 
 
+def _promise_if_any(result: RunResult, goal: Goal, confidence: str) -> Promise | None:
+    """A run of one class against the rest may lack a class that the goal names."""
+    with suppress(SurecutError):
+        return result.promise(goal, confidence) if goal else None
+    return None
+
+
 def compared_runs(shown: ShownRun, others: Sequence[RunResult]) -> Iterator[Block]:
     own = shown.typed_result
-    goal = (shown.promise and shown.promise.policy.goal) or own.spec.goal
+    goal = (shown.typed_promise and shown.typed_promise.policy.goal) or own.spec.goal
     results = others if any(result is own for result in others) else (*others, own)
     runs, names = [], []
     for number, result in enumerate(results, 1):
         confidence = shown.confidence if result is own else result.default_confidence
-        runs.append(ShownRun(result, result.promise(goal, confidence) if goal else None, confidence))
+        runs.append(ShownRun(result, _promise_if_any(result, goal, confidence), confidence))
         names.append(tables.run_name(number, result.spec) + (", this report" if result is own else ""))
     yield tables.run_comparison(runs, names, goal.target)
     own_first = sorted(zip(names, runs, strict=True), key=lambda named: named[1].typed_result is not own)

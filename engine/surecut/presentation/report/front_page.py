@@ -23,7 +23,7 @@ STATUS_TITLES = {"promised": "The promise", "refused": "No promise", "hand-set":
 NO_TARGET = "No target accuracy was set, so every answer counts, however unsure. Set one to get a promise."
 PLAIN_TERMS = (
     f"Calibration rows check the promise; no answer to one came from a model that had learned from it. {SURENESS} "
-    "confidence means that a model which falls short of the target would pass this check at most one time in twenty."
+    "confidence means that a model which falls short of the goal would pass this check at most one time in twenty."
 )
 
 
@@ -63,7 +63,7 @@ def _work_saved(shown: ShownRun) -> Iterator[Block]:
     expect = f"about {automatic:,} of every {WORKLOAD_ROWS:,} new rows"
     yield Heading("How much work is saved")
     if shown.in_force:
-        yield Paragraph(f"Nobody needs to look at {expect}.")
+        yield Paragraph(f"Expect {expect} to be decided without a person.")
     elif shown.promise:
         yield Paragraph(f"None, until there is a promise. Accepting every answer anyway would decide {expect}.")
     else:
@@ -98,5 +98,5 @@ def front_page(table: Table, shown: ShownRun) -> Iterator[Block]:
     yield from _slips_through(shown)
     yield Heading("What the promise rests on" if shown.promised else "What to know")
     yield Bullets(shown.statement.details if shown.promise else (NO_TARGET,))
-    if shown.promised:
+    if shown.promised and shown.policy.goal.has_conditions:
         yield Paragraph(PLAIN_TERMS, quiet=True)

@@ -6,10 +6,10 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
+from surecut.io.streams import shown_name
 from surecut.presentation.cells import Plain, plain
 from surecut.presentation.document import Block, Facts, Paragraph, ShellCommand
 from surecut.presentation.shown import ShownRun
@@ -37,7 +37,7 @@ def _as_typed(words: list[str]) -> str:
 
 def _file_word(table: Table) -> str:
     """The bare name, as a report travels and the folders of its writer should not."""
-    name = Path(table.path).name if table.path else "DATA.csv"
+    name = shown_name(table.path) if table.path else "DATA.csv"
     return f"./{name}" if name.startswith("-") else name
 
 

@@ -119,7 +119,9 @@ class _Book:
         drawn = self.book.add_chart({"type": "bar"})
         drawn.add_series({"categories": names, "values": values, "fill": {"color": doc.SERIES[0]}, "gap": 40})
         drawn.set_y_axis({"reverse": True, "num_font": SMALL, "interval_unit": 1})
-        drawn.set_x_axis({"name": table.header[1], "min": 0, "name_font": SMALL, "num_font": SMALL} | GRIDLINES)
+        drawn.set_x_axis(
+            {"name": table.header[1], "min": 0, "num_format": "0%", "name_font": SMALL, "num_font": SMALL} | GRIDLINES
+        )
         drawn.set_legend({"none": True})
         self.place(drawn, table.title, 0, PIXELS - 4, bars + 5)
         self.row += bars + 5
