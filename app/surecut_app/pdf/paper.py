@@ -63,7 +63,7 @@ class Style:
 
 
 @dataclass(frozen=True)
-class Text:
+class TextBox:
     words: str
     style: Style
     left: float = 0
@@ -75,7 +75,7 @@ class Text:
         return self.style.wrap(self.words, self.width)
 
 
-def row_height(texts: Sequence[Text], padding: float = 0) -> float:
+def row_height(texts: Sequence[TextBox], padding: float = 0) -> float:
     return max(len(text.lines) for text in texts) * max(text.style.leading for text in texts) + 2 * padding
 
 
@@ -86,7 +86,7 @@ class Paper:
         self.page = 1
 
     def number_page(self) -> None:
-        self._draw(Text("", Style(72, MUTED), flush_right=True), f"Surecut report · page {self.page}", FOOTER)
+        self._draw(TextBox("", Style(72, MUTED), flush_right=True), f"Surecut report · page {self.page}", FOOTER)
 
     def turn(self) -> None:
         self.number_page()
@@ -105,7 +105,7 @@ class Paper:
     def fill(self, area: QRectF, colour: str) -> None:
         self.painter.fillRect(area, QColor(colour))
 
-    def row(self, texts: Sequence[Text], background: str | None = None, padding: float = 0) -> None:
+    def row(self, texts: Sequence[TextBox], background: str | None = None, padding: float = 0) -> None:
         """Texts side by side. A row that is taller than a page runs on to the next."""
         self.job.check()
         self.make_room(row_height(texts, padding))
@@ -122,7 +122,7 @@ class Paper:
             self.y += leading
         self.y += padding
 
-    def _draw(self, text: Text, line: str, baseline: float) -> None:
+    def _draw(self, text: TextBox, line: str, baseline: float) -> None:
         indent = text.width - text.style.width(line.rstrip()) if text.flush_right else 0
         self.painter.setFont(text.style.font)
         self.painter.setPen(QColor(text.style.colour))

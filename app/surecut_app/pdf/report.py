@@ -14,7 +14,7 @@ from surecut.presentation.cells import cell_text
 from surecut.presentation.writers.svg import charts_svg
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
-from surecut_app.pdf.paper import BOTTOM, DOTS_PER_INCH, MONOSPACE, TOP, WIDTH, Paper, Style, Text, row_height
+from surecut_app.pdf.paper import BOTTOM, DOTS_PER_INCH, MONOSPACE, TOP, WIDTH, Paper, Style, TextBox, row_height
 from surecut_app.system_libraries import FONT_PACKAGE
 
 GAP, CELL_MARGIN, ROW_PADDING = 66, 45, 16
@@ -32,12 +32,12 @@ class _Typesetter:
 
     def line(self, words: str, style: Style, before: float = 0, after: float = 0) -> None:
         self.paper.y += before
-        self.paper.row([Text(words, style)])
+        self.paper.row([TextBox(words, style)])
         self.paper.y += after
 
     def callout(self, callout: doc.Callout, style: Style) -> None:
         paper, (colour, tint) = self.paper, callout.colours
-        title = Text(callout.title, Style(86, colour, bold=True), 130, WIDTH - 230)
+        title = TextBox(callout.title, Style(86, colour, bold=True), 130, WIDTH - 230)
         text = replace(title, words=callout.text, style=style)
         height = min(row_height([title]) + row_height([text]) + 140, BOTTOM - paper.y)
         paper.fill(paper.area(height), tint)
@@ -50,7 +50,10 @@ class _Typesetter:
     def tiles(self, tiles: doc.Tiles) -> None:
         paper, step = self.paper, (WIDTH + GAP) / len(tiles.items)
         rows = [
-            [Text(cell_text(item[part]), style, i * step + 80, step - GAP - 130) for i, item in enumerate(tiles.items)]
+            [
+                TextBox(cell_text(item[part]), style, i * step + 80, step - GAP - 130)
+                for i, item in enumerate(tiles.items)
+            ]
             for part, style in enumerate((Style(190, bold=True), self.quiet))
         ]
         height = sum(map(row_height, rows)) + 100
@@ -77,7 +80,7 @@ class _Typesetter:
         for count, what, colour in bar.parts:
             caption = f"{count:,} {what}"
             paper.fill(paper.area(62, left, 62, down=175), colour)
-            captions.append(Text(caption, self.body, left + 95))
+            captions.append(TextBox(caption, self.body, left + 95))
             left += self.body.width(caption) + 300
         paper.y += 150
         paper.row(captions)
@@ -114,9 +117,9 @@ class _Typesetter:
         widths = self.column_widths(table, rows, WIDTH - strip_width)
         lefts = [sum(widths[:i]) + (strip_width if i >= strips_after else 0) for i in range(len(widths))]
 
-        def texts(cells: Sequence[str], style: Style) -> list[Text]:
+        def texts(cells: Sequence[str], style: Style) -> list[TextBox]:
             return [
-                Text(cell, style, left + CELL_MARGIN, width - 2 * CELL_MARGIN, figure)
+                TextBox(cell, style, left + CELL_MARGIN, width - 2 * CELL_MARGIN, figure)
                 for cell, left, width, figure in zip(cells, lefts, widths, figures, strict=True)
             ]
 
@@ -147,7 +150,7 @@ class _Typesetter:
                 self.line(text, self.quiet if quiet else self.body, before=GAP / 2, after=GAP / 3)
             case doc.Bullets(items):
                 for item in items:
-                    paper.row([Text("•", self.body, 20), Text(item, self.body, 110, WIDTH - 110)], padding=6)
+                    paper.row([TextBox("•", self.body, 20), TextBox(item, self.body, 110, WIDTH - 110)], padding=6)
             case doc.Callout():
                 self.callout(block, Style(108) if leads else self.body)
             case doc.Tiles():
@@ -163,13 +166,13 @@ class _Typesetter:
             case doc.Facts(items):
                 for number, (name, value) in enumerate(items):
                     row = [
-                        Text(name, self.label, CELL_MARGIN, 950),
-                        Text(cell_text(value), self.cell, 1050, WIDTH - 1100),
+                        TextBox(name, self.label, CELL_MARGIN, 950),
+                        TextBox(cell_text(value), self.cell, 1050, WIDTH - 1100),
                     ]
                     paper.row(row, doc.STRIPE if number % 2 else None, ROW_PADDING)
             case doc.ShellCommand(text):
                 for line in text.splitlines():
-                    paper.row([Text(line, Style(80, families=MONOSPACE), 80, WIDTH - 160)], doc.STRIPE, ROW_PADDING)
+                    paper.row([TextBox(line, Style(80, families=MONOSPACE), 80, WIDTH - 160)], doc.STRIPE, ROW_PADDING)
 
     def report(self, report: doc.Report) -> None:
         front, *sections = report.sections

@@ -1,5 +1,7 @@
 """How a typed cell reads. A cell's class says what its number measures, so nothing is ever parsed back from text."""
 
+from decimal import ROUND_FLOOR, Context
+
 from surecut.presentation.wording import percent, percent_decimals, target_percent
 from surecut.runtime.figures import Cell, Fine, Share
 
@@ -14,11 +16,12 @@ class Plain(float):
 
 def rounded_share(share: float) -> RoundShare:
     """To a whole percentage, unless that would pass for none or all."""
-    return RoundShare(round(share, 2 + percent_decimals(share, 0)))
+    return RoundShare(round(100 * share, percent_decimals(share, 0)) / 100)
 
 
-def plain(number: float, digits: int) -> Plain:
-    return Plain(f"{number:.{digits}g}")
+def rounded_threshold(threshold: float, digits: int = 6) -> Plain:
+    """Down, so that whoever types it keeps the rows that lie right at the threshold."""
+    return Plain(Context(digits, ROUND_FLOOR).create_decimal(repr(float(threshold))))
 
 
 def is_number(cell: Cell) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from surecut.classifiers.base import Finding
+from surecut.evaluation.curves import Curve, Reading
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
-from surecut.presentation.cells import plain
+from surecut.presentation.cells import Plain, rounded_threshold
 from surecut.presentation.document import SERIES, BarChart, FigureTable, Strip
 from surecut.presentation.run_words import peak_table
 from surecut.presentation.shown import ShownRun
@@ -19,6 +20,7 @@ from surecut.table.roles.assign import Column
 
 FATE_COLOURS = (SERIES[0], SERIES[1], "#b8c0cc")  # right, wrong, and left to a person
 MISTAKES = 10
+SAME_SHARE = 0.002
 FINDING_ROWS_ON_PAPER = 20
 WORKLOADS = (1, 0.9, 0.75, 0.5, 0.25, 0.1)  # shares of rows decided
 
@@ -77,7 +79,9 @@ def by_decision(shown: ShownRun) -> FigureTable:
         "Share of decisions right": [share(line.accuracy) for line in lines],
     }
     if len(set(shown.policy.thresholds)) > 1:
-        columns["Threshold"] = [plain(bar, 6) if math.isfinite(bar) else "never" for bar in shown.policy.thresholds]
+        columns["Threshold"] = [
+            rounded_threshold(bar) if math.isfinite(bar) else "never" for bar in shown.policy.thresholds
+        ]
     note = f"{shown.counted_on} Rows of a class that were missed are not in its line here."
     strips = tuple(_strip(line.right, line.decided_as - line.right, 0) for line in lines)
     return FigureTable.of_columns("By decision", columns, note=note, strips=strips)
@@ -93,14 +97,18 @@ def commonest_mistakes(shown: ShownRun) -> FigureTable:
     return FigureTable("The commonest mistakes", header, rows, shown.counted_on, total=len(counts))
 
 
+def _to_type(curve: Curve, at: Reading) -> Plain:
+    """The threshold, with the fewest digits that decide about the same rows."""
+    shortest_first = (rounded_threshold(at.threshold, digits) for digits in range(4, 18))
+    return next(short for short in shortest_first if curve.at(short).surviving - at.surviving < SAME_SHARE)
+
+
 def other_thresholds(shown: ShownRun) -> FigureTable:
     curve = shown.result.curve(shown.confidence)
     points = sorted({int(np.abs(curve.surviving - workload).argmin()) for workload in WORKLOADS if len(curve)})
     readings = [curve.at(curve.confidence[point]) for point in points]
-    digits = next(n for n in range(4, 18) if len({plain(at.threshold, n) for at in readings}) == len(readings))
     rows = tuple(
-        (plain(at.threshold, digits), share(at.surviving), share(at.accuracy), share(at.low), share(at.high))
-        for at in readings
+        (_to_type(curve, at), share(at.surviving), share(at.accuracy), share(at.low), share(at.high)) for at in readings
     )
     header = ("Least confidence", "Rows decided", "Of those, right", "95% interval: from", "to")
     return FigureTable("What other thresholds would give", header, rows, "Estimates from the splits, not promises.")

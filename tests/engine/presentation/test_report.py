@@ -14,6 +14,7 @@ from surecut.presentation.charts import accuracy_floor, confidence_charts, round
 from surecut.presentation.promise_words import statement
 from surecut.presentation.report.sections import build_report
 from surecut.presentation.shown import ShownRun
+from surecut.presentation.tables import other_thresholds
 from surecut.presentation.writers.svg import charts_svg
 from surecut.promise.goal import Goal
 from surecut_app.cli import main
@@ -108,6 +109,15 @@ def test_a_table_that_is_cut_short_says_so():
     assert not whole.footnote(30)
     assert replace(whole, total=45, note="Mind.").footnote(150) == "The first 30 of 45. Mind."
     assert whole.footnote(20) == "The first 20 of 30. The Excel report lists more."
+
+
+def test_a_listed_threshold_decides_the_share_beside_it(table):
+    result = run_of(table)
+    confidence = np.repeat([5 / 9, 0.9999971, 0.9999982, 0.9999993], 25)
+    result = replace(result, curves={"vote": curve_of(confidence, np.ones(100, bool))})
+    listed = other_thresholds(shown(result)).texts()
+    assert [line[1] for line in listed] == [f"{(confidence >= float(line[0])).mean():.1%}" for line in listed]
+    assert len(listed) == 4
 
 
 def test_alignment_follows_a_cells_type_and_not_its_look():

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsPolygonItem
 from surecut.presentation import charts
 from surecut_app.state.pictures import Cut, Picture, Trace
 from surecut_app.theme import faded
-from surecut_app.views.plots.marks import Dot, Inks, Words
+from surecut_app.views.plots.marks import Annotation, Dot, Inks
 
 FEW_STEPS = 80  # a curve with fewer points is drawn as the staircase that it is
 SIDEWAYS = 4  # a hover reads the curve above or below the pointer, rather than beside it
@@ -72,7 +72,7 @@ class CurvePlot(pg.PlotItem):
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self._add(self.line, 10)
         sides = ("review", "decided") if axes.y == "surviving" else ()
-        self._sides = [self._add(Words(words, colours.muted), 9) for words in sides]
+        self._sides = [self._add(Annotation(words, colours.muted), 9) for words in sides]
         if dragged:
             self.line.sigDragged.connect(lambda line: dragged(axes, line.value()))
         self._dot = self._add(Dot(colours.text, colours.base), 11)
@@ -105,7 +105,7 @@ class CurvePlot(pg.PlotItem):
 
     def _level(self, colour: str, style: Qt.PenStyle) -> Any:
         line = self._add(pg.InfiniteLine(angle=0, pen=self._inks.pen(colour, 1, style)), -2)
-        line.words = self._add(Words("", colour), 8)
+        line.words = self._add(Annotation("", colour), 8)
         return line
 
     def _note_zoom(self) -> None:

@@ -39,7 +39,7 @@ class Dot(QGraphicsEllipseItem):
         self.setPen(QPen(QColor(edge), 1.5))
 
 
-class Words(QGraphicsSimpleTextItem):
+class Annotation(QGraphicsSimpleTextItem):
     def __init__(self, text: str, colour: str) -> None:
         super().__init__(text)
         self.setFlag(UNSCALED)

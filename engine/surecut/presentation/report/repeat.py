@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from surecut.io.streams import shown_name
-from surecut.presentation.cells import Plain, plain
+from surecut.presentation.cells import Plain, rounded_threshold
 from surecut.presentation.document import Block, Facts, Paragraph, ShellCommand
 from surecut.presentation.shown import ShownRun
 from surecut.runtime.figures import Cell
@@ -74,7 +74,9 @@ def how_to_repeat(table: Table, shown: ShownRun, test_table: Table | None) -> It
     if promise and promise.policy.threshold is not None:
         pairs = zip(result.classes, promise.policy.thresholds, strict=False)
         each = ", ".join(f"{name}: {threshold:.6g}" for name, threshold in pairs if np.isfinite(threshold))
-        facts.append(("Threshold", each if promise.policy.differs_by_class else plain(promise.policy.threshold, 6)))
+        facts.append(
+            ("Threshold", each if promise.policy.differs_by_class else rounded_threshold(promise.policy.threshold))
+        )
     yield Facts((*facts, ("Seed", Plain(spec.seed)), ("Version", f"Surecut {__version__}")))
     where = "In the folder of the data" if table.path else "Once the table is saved as DATA.csv"
     whole = not result.cancelled and result.splits_done == result.splits_planned
