@@ -61,6 +61,8 @@ def _work_saved(shown: ShownRun) -> Iterator[Block]:
     decided, accuracy = shown.tally.decided, shown.tally.accuracy or 0
     automatic, wrong = round(WORKLOAD_ROWS * decided), round(WORKLOAD_ROWS * decided * (1 - accuracy))
     expect = f"about {automatic:,} of every {WORKLOAD_ROWS:,} new rows"
+    if decided in (0, 1):
+        expect = "all ordinary new rows" if decided else "no new rows"
     yield Heading("How much work is saved")
     if shown.in_force:
         yield Paragraph(f"Expect {expect} to be decided without a person.")
@@ -75,7 +77,7 @@ def _work_saved(shown: ShownRun) -> Iterator[Block]:
 
 def _slips_through(shown: ShownRun) -> Iterator[Block]:
     missed = [line for line in shown.tally.by_class() if line.waved_through]
-    yield Heading("What slips through")
+    yield Heading("What slips through" if shown.in_force else "What would slip through if every answer were accepted")
     if missed:
         wrong, worst = sum(line.waved_through for line in missed), max(missed, key=lambda c: c.waved_through / c.rows)
         yield Paragraph(
