@@ -23,16 +23,12 @@ def obstacle_to_running(table: Table | None) -> tuple[str, str] | None:
     return None
 
 
-def label_is_guess(table: Table) -> bool:
-    return any(note.kind == "label" for note in table.notes)
-
-
 def invitation_to_run(table: Table, goal: Goal) -> tuple[str, str]:
     labelled, name = int((table.labels()[0] >= 0).sum()), quoted(table.label or "")
     rows = counted(labelled, "row")
     if labelled < table.row_count:
         rows = f"the {counted(labelled, 'labelled row')} of {table.row_count:,}"
-    if label_is_guess(table):
+    if table.label_is_guess:
         advice = f"That is only a guess. Confirm it, or choose another under Predict. Run then learns it from {rows}."
         return f"Is {name} the column to predict?", advice
     news = "how well that goes"

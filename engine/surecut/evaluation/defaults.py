@@ -48,7 +48,7 @@ def settled(spec: RunSpec, table: Table, rivals: Sequence[Algorithm] = ()) -> Ru
 
 
 def _usable_date(table: Table, labelled: np.ndarray) -> str | None:
-    if (date := getattr(table, "event_date", None)) is None:
+    if (date := table.event_date) is None:
         return None
     times = times_of(table, date)[labelled]
     if times.min() == times.max():

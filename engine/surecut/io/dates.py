@@ -1,4 +1,4 @@
-"""Dates as people write them, and the features that they become."""
+"""Dates as people write them."""
 
 import numpy as np
 import pyarrow as pa
@@ -27,10 +27,18 @@ _FORMS = (
     rf"{_MONTH}[-, ]+(?P<year>\d{{4}})(?P<day>)",
     _EITHER_ORDER,
 )
+# Among days these would be slips, so they are read only in a column of periods.
+_PERIODS = (
+    rf"{_MONTH}[-' /]+(?P<year>\d\d)(?P<day>)",
+    r"(?P<year>19\d\d|20\d\d)m?(?P<month>\d\d)(?P<day>)",
+    r"(?P<month>\d\d?)[-/](?P<year>19\d\d|20\d\d)(?P<day>)",
+    r"(?P<year>\d{4})[-/ ]?q(?P<month>[1-4])(?P<day>)",
+    rf"q(?P<month>[1-4])[-/' ]+{_YEAR}(?P<day>)",
+)
 _SERIAL = r"^\s*[1-7]\d{4}(\.\d+)?\s*$"  # how a spreadsheet holds the dates from 1927 to 2119
 _SERIAL_OF_1970 = 25569
 _MANY = 1000
-DATE_PARTS = ("month", "weekday", "hour")
+FIRST_YEAR = 1950  # of the century that a two-digit year is in, unless more is known
 
 
 def _fields(texts: Texts, form: str) -> tuple[np.ndarray, dict[str, np.ndarray]]:
@@ -49,13 +57,16 @@ def _fields(texts: Texts, form: str) -> tuple[np.ndarray, dict[str, np.ndarray]]
 
 def order_evidence(texts: Texts) -> tuple[int, int]:
     """How many dates must have the day first, and how many the month."""
-    _, fields = _fields(texts, _EITHER_ORDER)
-    first, second = fields["day"] > 12, fields["month"] > 12
-    return int((first & ~second).sum()), int((second & ~first).sum())
+    day, month, year = r"(?:1[3-9]|[23]\d)", r"(?:0?\d|1[0-2])", r"[-/](?:\d{4}|\d\d)(?:$|[\sT,])"
+    return int(matches(texts, rf"^\s*{day}[-/]{month}{year}").sum()), int(
+        matches(texts, rf"^\s*{month}[-/]{day}{year}").sum()
+    )
 
 
-def could_be_dates(texts: Texts) -> np.ndarray:
+def could_be_dates(texts: Texts, periods: bool = False) -> np.ndarray:
     figures = r"\d[-/.年] ?\d\d?[-/.月] ?\d[\d日]|\d{4}[-/]\d\d?[-/]\d|^(?:19|20)\d\d[-/][01]\d$"
+    if periods:
+        figures += r"|q[1-4]|\d{4}m\d\d|\d[-/]\d{4}"
     return matches(texts, rf"(?i){figures}|(?:{'|'.join(_MONTHS)}).*\d\d")
 
 
@@ -68,19 +79,23 @@ def _iso_seconds(texts: Texts) -> np.ndarray | None:
         return None
 
 
-def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.ndarray]:
+def parse_dates(
+    texts: Texts, day_first: bool | None, first_year: int = FIRST_YEAR, periods: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """Each text as days since 1970 on its own clock, or NaN; and which are NaN for want of knowing the order."""
     days, ambiguous = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
     if len(texts) > _MANY and (seconds := _iso_seconds(texts)) is not None:
         whole_days, rest = np.divmod(seconds, 86400)
         return whole_days + rest / 86400, ambiguous
-    for form in _FORMS:
-        if not np.isnan(days).any():
+    unread = np.flatnonzero(~is_marker(texts))
+    for form in (*_FORMS, *_PERIODS) if periods else _FORMS:
+        if not len(unread := unread[np.isnan(days[unread])]):
             break
-        rows, fields = _fields(texts, form)
+        rows, fields = _fields(texts.take(unread), form)
+        rows = unread[rows]
         year, month, day = fields["year"], fields["month"], fields["day"]
-        if form.endswith("(?P<day>)"):  # a month stands for its first day
-            day = day + 1
+        if form.endswith("(?P<day>)"):  # a period stands for its first day
+            day, month = day + 1, 3 * month - 2 if "q(" in form else month
         elif form == _EITHER_ORDER:
             day_firsts, month_firsts = order_evidence(texts)
             if bool(day_firsts) != bool(month_firsts):
@@ -89,7 +104,7 @@ def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.nd
             swap = np.where(unsure, day_first is False, month > 12)
             day, month = np.where(swap, month, day), np.where(swap, day, month)
             ambiguous[rows] = unsure & (day != month) & (day_first is None)
-        year = np.where(year < 100, year + np.where(year < 50, 2000, 1900), year)
+        year = np.where(year < 100, first_year + (year - first_year) % 100, year)
         months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
         start, end = (edge.astype("datetime64[D]").astype(np.float64) for edge in (months, months + 1))
         real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start) & (fields["hour"] <= 24)
@@ -99,13 +114,3 @@ def parse_dates(texts: Texts, day_first: bool | None) -> tuple[np.ndarray, np.nd
     if (serial := matches(texts, _SERIAL)).any():
         days[serial] = flags(pc.utf8_trim_whitespace(texts.filter(serial)).cast(pa.float64())) - _SERIAL_OF_1970
     return days, ambiguous
-
-
-def date_part(days: np.ndarray, part: str) -> np.ndarray:
-    whole = np.floor(days)
-    if part == "hour":
-        return np.round((days - whole) * 24, 6)
-    if part == "weekday":
-        return (whole + 3) % 7 + 1  # Monday is 1
-    months = np.nan_to_num(whole).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-    return np.where(np.isnan(days), np.nan, months % 12 + 1)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from surecut.io import limits
 from surecut.io.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, joined, matches
 from surecut.io.grid import Grid, Source, SparseBlock
-from surecut.io.notation import find_notation
+from surecut.io.notation import find_date_order, find_notation
 from surecut.io.numbers import parse_numbers, read_numbers
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -74,6 +74,8 @@ def gather(source: Source, job: Job) -> Grid:
     whole = _on_all_cores(partial(_Column.whole, is_large=spelled > SPELLED_BYTES), job, columns)
     pa.default_memory_pool().release_unused()
     grid = replace(first, cells=tuple(whole), lines=np.concatenate(lines), options=options, notes=tuple(source.notes))
+    if len(lines) > 1:
+        grid = replace(grid, options=replace(options, day_first=find_date_order(grid)))
     return replace(grid, sparse=_stacked(name, [block for block in blocks if block])) if first.sparse else grid
 
 
@@ -116,7 +118,7 @@ def _stacked(name: str, blocks: list[SparseBlock]) -> SparseBlock:
     if blocks[0].first_index == 0 and matrix.indices.all():  # the file counts its columns from 1
         matrix.indices -= 1
         matrix.resize(matrix.shape[0], width - 1)
-        return SparseBlock(matrix)
+        return SparseBlock(matrix, is_numbered=True)
     return replace(blocks[0], matrix=matrix)
 
 

@@ -20,6 +20,7 @@ class SparseBlock:
     matrix: Any  # a SciPy CSR array of float64
     names: Sequence[str] | None = None  # None where the file only numbers them
     first_index: int = 1
+    is_numbered: bool = False  # by the file; an array's columns have only their places
 
     def all_names(self) -> tuple[str, ...]:
         return tuple(self.names or (f"x{j + self.first_index}" for j in range(self.matrix.shape[1])))

@@ -1,13 +1,14 @@
 """A file's decimal mark and order of day and month, from the values that can be read only one way."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from surecut.io.cells import TextCells, matches
-from surecut.io.dates import could_be_dates, order_evidence
+from surecut.io.cells import TextCells, Texts, matches
+from surecut.io.dates import order_evidence
 from surecut.io.grid import Grid
 from surecut.io.numbers import decimal_evidence, parse_numbers
 from surecut.io.options import ReadOptions
@@ -15,22 +16,36 @@ from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import quoted
 
 _SPELLINGS = 10_000  # in all columns together
+_SOME = 200  # among so many spellings, a column of dates has a date
+_OPEN_DATE = r"^\s*\d\d?[-/]\d\d?[-/]\d\d"
+
+
+def _spelled_columns(grid: Grid) -> dict[str, TextCells]:
+    return {name: cells for name, cells in zip(grid.names, grid.cells, strict=True) if isinstance(cells, TextCells)}
+
+
+def _some_spellings(columns: Collection[TextCells]) -> Texts:
+    return pa.concat_arrays([cells.texts[: max(_SPELLINGS // len(columns), 5)] for cells in columns])
+
+
+def find_date_order(grid: Grid) -> bool | None:
+    """Whether the day is first. Every date counts, as a file in order of time may begin with days below 13."""
+    columns = _spelled_columns(grid).values()
+    if grid.options.day_first is not None or not columns or not matches(_some_spellings(columns), _OPEN_DATE).any():
+        return grid.options.day_first
+    dates = [cells.texts for cells in columns if matches(cells.texts[:_SOME], _OPEN_DATE).any()]
+    day_firsts, month_firsts = np.sum([(0, 0), *map(order_evidence, dates)], axis=0)
+    return bool(day_firsts) if bool(day_firsts) != bool(month_firsts) else None
 
 
 def find_notation(grid: Grid, trained_decimal: str | None = None) -> ReadOptions:
-    options = grid.options
-    typed = {name: cells for name, cells in zip(grid.names, grid.cells, strict=True) if isinstance(cells, TextCells)}
-    if not typed:
-        return options
-    share = max(_SPELLINGS // len(typed), 5)
-    texts = pa.concat_arrays([cells.texts[:share] for cells in typed.values()])
-    if options.day_first is None and (dates := could_be_dates(texts)).any():
-        day_firsts, month_firsts = order_evidence(texts.filter(dates))
-        if bool(day_firsts) != bool(month_firsts):
-            options = replace(options, day_first=bool(day_firsts))
-    if options.decimal is None:
-        marked = texts.filter(matches(texts, r"\d[.,]\d"))
+    options, typed = replace(grid.options, day_first=find_date_order(grid)), _spelled_columns(grid)
+    if typed and options.decimal is None:
+        marked = _marked(_some_spellings(typed.values()))
         points, commas, either = decimal_evidence(marked)
+        if not points and not commas:  # the first rows do not settle it
+            marked = _marked(pa.concat_arrays([cells.texts for cells in typed.values()]))
+            points, commas, either = decimal_evidence(marked)
         if points or commas:
             options = replace(options, decimal="," if commas > points else ".")
         elif either.any():
@@ -42,6 +57,10 @@ def find_notation(grid: Grid, trained_decimal: str | None = None) -> ReadOptions
                     _refuse_if_ambiguous(grid, name, cells)
             options = replace(options, decimal=".")
     return options
+
+
+def _marked(texts: Texts) -> Texts:
+    return texts.filter(matches(texts, r"\d[.,]\d"))
 
 
 def _refuse_if_ambiguous(grid: Grid, name: str, cells: TextCells) -> None:

@@ -4,39 +4,39 @@ Most spellings can be read only one way. The rest, such as 1,234 and 1.234, foll
 and failing that the file's decimal mark.
 """
 
-import re
-from collections import Counter
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from surecut.io.cells import Cells, NumberCells, TextCells, Texts, flags, matches, texts_of
+from surecut.io.cells import Cells, NumberCells, Texts, flags, matches, texts_of
 
 # Missing wherever they stand, with the exceptions in table/spellings.py.
 MARKERS = (
     *("", "?", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "(null)", "\\n", "(blank)", "-", "--", "–"),
-    *("—", ".", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+    *("—", ".", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!"),
+    # A spreadsheet's errors in German, French, Spanish, Portuguese, Italian and Dutch.
+    *("#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#¡valor!", "#¡div/0!", "#¡ref!"),
+    *("#¡num!", "#¿nombre?", "#valor!", "#nome?", "#valore!", "#rif!", "#n/b", "#waarde!", "#deel/0!", "#verw!"),
+    # What databases write for no date.
+    *("0000-00-00", "0000-00-00 00:00:00", "0000/00/00", "00/00/0000", "00.00.0000", "00-00-0000"),
 )
 _NUMBER_MARKERS = texts_of([*MARKERS, "none", "nil", "missing", "unknown", "n.a", "n.d.", "nd", "..", "...", "---"])
 
 INVISIBLE = r"[\x{200b}\x{200e}\x{200f}\x{202a}-\x{202e}\x{feff}]"  # left by copying from a web page
 _FLOAT = pa.float64()
-_CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
+CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
 _GAP = r"[ '’\x{a0}\x{202f}\x{2009}]"
 _FULL_WIDTH = r"[\x{ff01}-\x{ff5e}]"  # digits and signs from an East Asian keyboard
 _REWRITES = (
     (INVISIBLE, ""),
     (r"^'|^=\x22|\x22$", ""),  # how spreadsheets force text
     (r"[−–]", "-"),
-    (rf"^([-+(]?)\pZ*(?:{_CURRENCY})\pZ*", r"\1"),
-    (rf"\pZ*(?:{_CURRENCY}|%)(\)?)$", r"\1"),
+    (rf"^([-+(]?)\pZ*(?:{CURRENCY})\pZ*", r"\1"),
+    (rf"\pZ*(?:{CURRENCY}|%)(\)?)$", r"\1"),
     (r"^\((.*)\)$", r"-\1"),
     (r"^([\d.,]+)-$", r"-\1"),
     (r"^([-+])\pZ+", r"\1"),
 )
-_WITH_UNIT = r"^\s*[-+]?\d[\d.,]*(?P<unit> [A-Za-z°µ][a-zA-Z/²³]*|[kmc]?[mgl]|lbs?|ft|cc|ms|min|[KMGT]B|°[CF]?)\s*$"
-_CLOCK, _TIME = "h:mm", r"(?i)^\s*(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])m)?\s*$"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _POINT = rf"^[-+]?(?:(?:\d+\.?\d*|\.\d+){_EXPONENT}|[1-9]\d{{0,2}}(?:(?:,\d\d)*,\d{{3}}|(?:[,]\d{{3}})+|(?:{_GAP}\d{{3}})+)(?:\.\d*)?|(?i:inf|infinity))$"  # noqa: E501
 _COMMA = rf"^[-+]?(?:(?:\d+,?\d*|,\d+){_EXPONENT}|[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+)(?:,\d*)?)$"
@@ -58,30 +58,6 @@ def _bare(texts: Texts) -> Texts:
         for pattern, replacement in _REWRITES:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     return texts
-
-
-def common_unit(texts: Texts) -> str:
-    """The unit that nearly all of these numbers are followed by, as in `12 kg` and `7kg`, if there is one."""
-    if not matches(texts[:50], r"\d[: A-Za-z°]").any():
-        return ""
-    texts = texts.filter(~is_marker(texts))
-    if matches(texts, _TIME).sum() >= max(3, 0.9 * len(texts)):
-        return _CLOCK
-    found = pc.extract_regex(texts, _WITH_UNIT)
-    units = Counter(found.drop_null().field("unit").to_pylist())
-    unit, count = units.most_common(1)[0] if units else ("", 0)
-    return unit.strip() if count >= max(3, 0.9 * len(found)) else ""
-
-
-def without_unit(cells: TextCells, unit: str) -> TextCells:
-    if unit == _CLOCK:
-        return TextCells(texts_of([re.sub(_TIME, _hours, text) for text in cells.texts.to_pylist()]), cells.codes)
-    return TextCells(pc.replace_substring_regex(cells.texts, rf"(\d)\s*\Q{unit}\E\s*$", r"\1"), cells.codes)
-
-
-def _hours(time: re.Match[str]) -> str:
-    hours = int(time[1]) % 12 + 12 * (time[4] in "pP") if time[4] else int(time[1])
-    return f"{hours + int(time[2]) / 60 + float(time[3] or 0) / 3600:.8f}"
 
 
 def decimal_evidence(texts: Texts) -> tuple[int, int, np.ndarray]:

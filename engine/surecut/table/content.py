@@ -4,8 +4,10 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from surecut.io.cells import Cells, TextCells, Texts
+from surecut.io.cells import Cells, Texts, flags
 from surecut.io.options import ReadOptions
 from surecut.table.spellings import Categories, read_categories
 from surecut.table.types import TYPES, ColumnType, Number
@@ -17,6 +19,20 @@ T = TypeVar("T", bound=ColumnType)
 class Glance(NamedTuple):
     texts: Texts
     counts: np.ndarray  # the rows of each
+
+
+def _hashes(texts: Texts) -> np.ndarray:
+    """Of each text's length and first 24 bytes."""
+    heads = pc.ascii_rpad(pc.binary_slice(texts.view(pa.binary()), 0, 24).view(pa.string()), 24)
+    hashes = flags(pc.binary_length(texts)).astype(np.uint64)
+    for word in np.frombuffer(heads.buffers()[2], np.uint64, 3 * len(texts)).reshape(-1, 3).T:
+        hashes = stirred(hashes, word)
+    return hashes
+
+
+def stirred(hashes: np.ndarray, bits: np.ndarray) -> np.ndarray:
+    hashes = hashes ^ bits
+    return (hashes ^ (hashes >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
 
 
 class ColumnContent:
@@ -41,9 +57,14 @@ class ColumnContent:
 
     @cached_property
     def glance(self) -> Glance:
-        """Some of the column's spellings."""
-        cells = self.cells if isinstance(self.cells, TextCells) else self.cells.take(slice(GLANCE)).coded()
-        return Glance(cells.texts[:GLANCE], cells.counts()[:GLANCE])
+        """Some of the column's spellings: the same ones in any order of the rows."""
+        cells = self.cells.coded()
+        if len(cells.texts) <= GLANCE:
+            return Glance(cells.texts, cells.counts())
+        hashes = _hashes(cells.texts)
+        chosen = np.flatnonzero(hashes <= np.partition(hashes, GLANCE)[GLANCE])
+        chosen = chosen[flags(pc.sort_indices(cells.texts.take(chosen))[:GLANCE])]
+        return Glance(cells.texts.take(chosen), cells.counts()[chosen])
 
     @cached_property
     def categories(self) -> Categories:

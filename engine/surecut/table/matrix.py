@@ -13,12 +13,17 @@ from surecut.runtime.phrases import listed, quoted
 from surecut.table.content import ColumnContent
 from surecut.table.features import Features
 from surecut.table.roles.assign import Column
+from surecut.table.roles.time import date_fields
 from surecut.table.schema import Schema, SparseFields
-from surecut.table.types import Number
+from surecut.table.types import Date, Number
 
 
 def build_features(
-    grid: Grid, columns: Sequence[Column], contents: Mapping[str, ColumnContent], ignored: Collection[str]
+    grid: Grid,
+    columns: Sequence[Column],
+    contents: Mapping[str, ColumnContent],
+    ignored: Collection[str],
+    event_date: str | None,
 ) -> tuple[Features, Schema]:
     if grid.sparse:
         names = grid.sparse.all_names()
@@ -40,7 +45,8 @@ def build_features(
                 "Correct it, leave the cell empty, or ignore the column."
             )
     options = grid.options
-    fields = tuple(typed.field() for typed in used.values())
+    dates = date_fields([typed.content for typed in used.values() if isinstance(typed, Date)], event_date, used)
+    fields = tuple(dates.get(name) or typed.field() for name, typed in used.items())
     unnamed = len(grid.names) if all(map(is_positional, grid.names)) else 0
     schema = Schema(fields, decimal=options.decimal, day_first=options.day_first, keep=options.keep, unnamed=unnamed)
     limits.check_memory(grid.name, 8 * len(grid) * len(schema.feature_names))

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 import numpy as np
+import pyarrow.compute as pc
 
+from surecut.io.cells import flags
 from surecut.io.grid import Grid
 from surecut.io.notes import Note
 from surecut.runtime.phrases import counted, listed, quoted
@@ -40,9 +42,11 @@ def _strays(grid: Grid, columns: Sequence[Column], contents: Mapping[str, Column
     for column in affected[:_MOST_OF_A_KIND]:
         content = contents[column.name]
         rows = content.read_as(column.type_class).gaps.unreadable
+        typed = content.cells.text(rows)
+        shown = flags(pc.sort_indices(typed)[:3])  # the same in any order of the rows
         examples = [
             f"{quoted(text)} on {grid.place(row)}" + (f" (data row {row + 1})" if grid.lines[row] != row + 1 else "")
-            for row, text in zip(rows, content.cells.text(rows[:3]).to_pylist(), strict=False)
+            for row, text in zip(rows[shown], typed.take(shown).to_pylist(), strict=True)
         ]
         text = f"{quoted(column.name)} holds {column.type}s, so {listed(examples, 3, len(rows))} counted as missing."
         yield Note(text, "stray", column.name)

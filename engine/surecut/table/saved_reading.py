@@ -15,6 +15,7 @@ class SavedReading:
     schema: Schema
     columns: dict[str, tuple[str, str]]  # each one's type and role
     notes: tuple[Note, ...] | None
+    event_date: str | None = None
 
     @classmethod
     def restore(cls, state: State) -> "SavedReading":
@@ -33,12 +34,15 @@ class SavedReading:
             raise Damaged("columns")
         if {name for name, (_, role) in columns.items() if role in ("feature", "label")} != used.keys():
             raise Damaged("columns")
-        return cls(schema, columns, tuple(map(_restore_note, checked_items(state, "notes", dict))))
+        if (event_date := state.get("event_date")) not in (None, *columns):
+            raise Damaged("event_date")
+        return cls(schema, columns, tuple(map(_restore_note, checked_items(state, "notes", dict))), event_date)
 
 
-def reading_state(schema: Schema, columns: Sequence[Column], notes: Sequence[Note]) -> State:
+def reading_state(schema: Schema, columns: Sequence[Column], notes: Sequence[Note], event_date: str | None) -> State:
     return {
         "schema": schema.state(),
+        "event_date": event_date,
         "columns": [{"name": column.name, "type": column.type, "role": column.role} for column in columns],
         "notes": [{"text": str(note), "kind": note.kind, "column": note.column, "undo": note.undo} for note in notes],
     }

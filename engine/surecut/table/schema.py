@@ -23,7 +23,7 @@ from surecut.table.faults import Faults
 from surecut.table.features import Features, Matrix
 from surecut.table.spellings import BLANK, Vocabulary
 from surecut.table.types import TYPES, Field
-from surecut.table.types.number import NumberField
+from surecut.table.types.number_field import NumberField
 
 _FEWEST_BLOCK_ROWS = 4096  # in a wide table, shorter blocks would spend their time in Python
 
@@ -46,11 +46,19 @@ class SparseFields:
                 return None, lacking
             matrix = matrix[:, [places[name] for name in self.names]]
             matrix.sort_indices()
-        elif (shift := block.first_index - self.first_index) or matrix.shape[1] != self.width:
+        elif (shift := self._shift(block)) or matrix.shape[1] != self.width:
             # A column that training never had was zero in every training row, so it says nothing of the class.
             shape = (matrix.shape[0], max(self.width, matrix.shape[1]) + 2)
             matrix = csr_array((matrix.data, matrix.indices + shift + 1, matrix.indptr), shape)[:, 1 : self.width + 1]
         return (matrix[:, np.delete(np.arange(self.width), self.ignored)] if self.ignored else matrix), ()
+
+    def _shift(self, block: SparseBlock) -> int:
+        """A file's columns go by their numbers, and an array's by their places."""
+        if block.is_numbered:
+            return block.first_index - self.first_index
+        # An array of a file that counts from 1 may have been loaded with an empty column 0.
+        is_padded = self.first_index == 1 and block.matrix.shape[1] == self.width + 1 and block.matrix.indices.all()
+        return -1 if is_padded else 0
 
     def feature_names(self) -> tuple[str, ...]:
         names, ignored = self.names or [f"x{j + self.first_index}" for j in range(self.width)], set(self.ignored)
@@ -182,7 +190,7 @@ class Schema:
             empty &= np.isnan(values[field.name])
             for cause, rows in faulty.items():
                 if len(rows):
-                    faults.append(Faults(field.name, cause, rows, cells.take(rows).coded()))
+                    faults.append(Faults(field.name, cause, rows, cells.take(rows).coded(), field.expected_unit))
                     empty[rows] = False
         matrix = self.matrix(lambda rows: {name: column[rows] for name, column in values.items()}, len(grid))
         return matrix, tuple(faults), empty
@@ -195,7 +203,12 @@ class Schema:
             numbers = Schema(tuple(map(NumberField, self.feature_names)), decimal=self.decimal)
             matrix, faults, empty = numbers._dense_matrix(grid)
             return csr_array(np.nan_to_num(matrix)), faults, empty
-        matrix, lacking = self.sparse.aligned(grid.sparse)
+        block = grid.sparse
+        if block.is_numbered and block.first_index < self.sparse.first_index and not block.matrix.indices.all():
+            raise SurecutError(
+                f"{grid.name} has a column 0, and the model's columns count from 1. Save it with one-based indices."
+            )
+        matrix, lacking = self.sparse.aligned(block)
         if lacking:
             raise _lacks(grid, lacking, grid.sparse.all_names())
         return matrix, (), np.diff(matrix.indptr) == 0
@@ -223,6 +236,9 @@ class Schema:
             if (kind := checked(entry, "type", str)) not in TYPES:
                 raise Damaged("fields")
             fields.append(TYPES[kind].restore_field(entry))
+        kinds = {field.name: field.type for field in fields}
+        if any(kinds.get(name) != field.type for field in fields for name in field.needs):
+            raise Damaged("fields")
         if state.get("sparse") is not None:
             entry = checked(state, "sparse", dict)
             width, first = checked(entry, "width", int), checked(entry, "first_index", int)

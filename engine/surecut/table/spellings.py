@@ -11,6 +11,9 @@ from surecut.io.numbers import INVISIBLE, MARKERS, plain_numbers
 
 BLANK, UNKNOWN = -1, -2
 _MARKERS = texts_of(MARKERS)
+_TRUTHS = texts_of(["false", "true", "falsch", "wahr", "faux", "vrai", "falso", "verdadero"])
+_FLAGS = texts_of(["0", "1"] * (len(_TRUTHS) // 2))
+_MOST_MERGED = 100
 _CASED_LETTERS = 5  # fewer letters in both cases are slips, such as y beside Y
 
 
@@ -36,6 +39,15 @@ def _keys(texts: Texts) -> Texts:
     ):
         keys = pc.replace_substring_regex(keys, pattern, replacement)
     return keys
+
+
+def as_flags(keys: Texts) -> Texts:
+    """With 1 for true and 0 for false, as a spreadsheet writes them in its commonest languages."""
+    return pc.coalesce(_FLAGS.take(pc.index_in(keys, _TRUTHS)), keys)
+
+
+def _are_flags(keys: Texts) -> bool:
+    return len(keys) <= len(_TRUTHS) and bool(matches(as_flags(keys), "^[01]$").all())
 
 
 def _unpadded(keys: Texts) -> Texts:
@@ -74,7 +86,8 @@ def read_categories(cells: Cells, keep: Collection[str] = ()) -> Categories:
         "spellings" in keep
         or sum(letter.islower() and letter.upper() in letters for letter in letters) > _CASED_LETTERS
     )
-    value = TextCells.of(spellings if exact else _keys(spellings)).codes
+    keys = spellings if exact else _keys(spellings)
+    value = TextCells.of(as_flags(keys) if not exact and _are_flags(keys) else keys).codes
 
     # Each value is named by its commonest spelling.
     ranks = flags(pc.rank(spellings, tiebreaker="first"))
@@ -87,7 +100,8 @@ def read_categories(cells: Cells, keep: Collection[str] = ()) -> Categories:
 
     taken_for = names.take(value)
     differs = pc.not_equal(spellings, taken_for)
-    merged = zip(spellings.filter(differs)[:100].to_pylist(), taken_for.filter(differs)[:100].to_pylist(), strict=True)
+    shown = flags(pc.sort_indices(spellings.filter(differs))[:_MOST_MERGED])
+    merged = zip(*(each.filter(differs).take(shown).to_pylist() for each in (spellings, taken_for)), strict=True)
     markers = pc.unique(texts.filter(missing & ~empty)).to_pylist()
     return Categories(codes.take(coded.codes), names.take(sorting), sorted(set(merged)), markers)
 
@@ -108,6 +122,8 @@ class Vocabulary:
             keys = _keys(texts)
             unpadded = pc.index_in(_unpadded(keys), _unpadded(self._keys))
             places = pc.coalesce(places, pc.index_in(keys, self._keys), unpadded)
+            if _are_flags(self._keys):
+                places = pc.coalesce(places, pc.index_in(as_flags(keys), as_flags(self._keys)))
         codes = flags(places.fill_null(UNKNOWN)).astype(np.int32)
         codes[(codes == UNKNOWN) & (flags(pc.equal(texts, "")) if "markers" in keep else _is_marker(texts))] = BLANK
         return codes.take(coded.codes)

@@ -36,6 +36,7 @@ class _Verdict(NamedTuple):
     columns: dict[str, Column]
     notes: tuple[Note, ...]
     relatives: Relatives
+    event_date: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,8 @@ class Table:
         taken = {"label", "group"} & set(self.chosen_roles.values())
         given = {name: role for name, role in self.declared_roles.items() if role not in taken} | {**self.chosen_roles}
         dense = {name: role for name, role in given.items() if name in self.contents}
-        columns, notes = assign_roles(list(self.contents.values()), self._types, dense, bool(self.grid.sparse), job)
+        contents = list(self.contents.values())
+        columns, notes, event_date = assign_roles(contents, self._types, dense, bool(self.grid.sparse), job)
         group = next((column.name for column in columns if column.role == "group"), None)
         if self.is_grouped:
             relatives = self.finder.find(columns, self.contents, self._sparse_features(), job)
@@ -89,7 +91,7 @@ class Table:
             notes.append(note_of_no_grouping(group))
         notes += describe(self.grid, columns, self.contents)
         notes.sort(key=lambda note: not note.is_warning)
-        return _Verdict({column.name: column for column in columns}, (*notes, *self.grid.notes), relatives)
+        return _Verdict({column.name: column for column in columns}, (*notes, *self.grid.notes), relatives, event_date)
 
     def _sparse_features(self) -> SparseFeatures | None:
         if not self.grid.sparse:
@@ -109,13 +111,13 @@ class Table:
         group = next((name for name, column in columns.items() if column.role == "group"), None)
         relatives = subjects_only(self.contents[group] if group else None)
         if saved.notes is not None:
-            return _Verdict(columns, saved.notes, relatives)
+            return _Verdict(columns, saved.notes, relatives, saved.event_date)
         remarks = describe(self.grid, list(columns.values()), self.contents)
-        return _Verdict(columns, (*notes_on(relatives, group), *remarks, *self.grid.notes), relatives)
+        return _Verdict(columns, (*notes_on(relatives, group), *remarks, *self.grid.notes), relatives, None)
 
     def reading(self) -> State:
         """The schema, every column's type and role, and the notes, as plain JSON."""
-        return reading_state(self.schema(), list(self._verdict.columns.values()), self.notes)
+        return reading_state(self.schema(), list(self._verdict.columns.values()), self.notes, self.event_date)
 
     def as_read(self, reading: State) -> "Table":
         """The same cells, read exactly as they were when `reading()` was saved. An edit brings the heuristics back."""
@@ -166,6 +168,16 @@ class Table:
     @property
     def label(self) -> str | None:
         return self._first("label")
+
+    @property
+    def label_is_guess(self) -> bool:
+        """Whether the user should confirm the label: nobody chose it, and its name does not settle it."""
+        return any(note.kind == "label" for note in self.notes)
+
+    @property
+    def event_date(self) -> str | None:
+        """The column that says when each row arose, whether or not it is a feature. Some rows may lack the date."""
+        return self._verdict.event_date
 
     @property
     def group(self) -> str | None:
@@ -220,7 +232,7 @@ class Table:
             grid = replace(self.grid, names=tuple(used), cells=tuple(self.contents[name].cells for name in used))
             return replace(self.saved.schema, unnamed=0).apply(grid).features, self.saved.schema
         ignored = {name for name, role in self.chosen_roles.items() if role != "feature"}
-        return build_features(self.grid, list(self._verdict.columns.values()), self.contents, ignored)
+        return build_features(self.grid, list(self._verdict.columns.values()), self.contents, ignored, self.event_date)
 
     def features(self) -> Features:
         return self._features[0]

@@ -21,7 +21,7 @@ def loans(count=40):
             None if row == 5 else round(float(random.normal(3000, 2500)), 2),
             int(random.integers(18, 80)),
             round(float(random.random()), 2),
-            datetime.date(2023, 1, 1) + datetime.timedelta(int(random.integers(700))),
+            datetime.date(2023, 1, 1) + datetime.timedelta(int(random.integers(600))),
             CITIES[random.integers(4)],
             ["late", "paid"][random.integers(2)],
         ]
@@ -53,16 +53,15 @@ def as_workbook(**sheets):
 def expected_matrix(rows):
     """What the loans must become, worked out without the readers."""
     return np.array(
-        [
-            [income, age, rate, day.toordinal() - 719163, day.month, day.isoweekday(), sorted(CITIES).index(city)]
-            for income, age, rate, day, city, _ in rows
-        ],
+        [[income, age, rate, day.isoweekday(), sorted(CITIES).index(city)] for income, age, rate, day, city, _ in rows],
         float,
     )
 
 
 def assert_holds_loans(table, rows):
     np.testing.assert_array_equal(table.features().matrix, expected_matrix(rows))
+    (joined,) = (name for name in table.names if name.strip().lower() == "joined")
+    assert table.numbers(joined).tolist() == [row[3].toordinal() - 719163 for row in rows]
     codes, classes = table.labels()
     assert [classes[code] for code in codes] == [row[-1] for row in rows]
 

@@ -167,7 +167,7 @@ def test_the_file_trains_and_scores_as_the_clean_one(way, saved, schema):
     path = saved(FILES[way](), "loans")
     table = read_table(path)
     if way == "separate accents":
-        assert len(table.schema().vocabulary(6)) == 4
+        assert len(table.schema().vocabulary(4)) == 4
     else:
         assert_holds_loans(table, ROWS)
     matrix, reasons, labels = applied(schema, path)

@@ -196,7 +196,7 @@ def test_parquet_types(opened):
     }
     pyarrow.parquet.write_table(pa.table(columns), file := io.BytesIO())
     table = opened(file.getvalue())
-    assert roles(table) == {"id": "id", "tags": "ignored", "nothing": "ignored", "label": "label"}
+    assert roles(table) == {"id": "id", "at": "ignored", "tags": "ignored", "nothing": "ignored", "label": "label"}
     assert table.ids([1]) == [str(2**62 + 1)] and table.labels()[0].tolist() == [1, 0, -1, 1]
     np.testing.assert_array_equal(table.numbers("price"), [1.25, np.nan, 3, 4])
     assert table.numbers("at").tolist() == [0.25, 1.25, 2.25, 3.25]

@@ -17,7 +17,7 @@ PATTERNS = dict.fromkeys(["A", "B", "C", "D", "E", "AD", "DE", "LD", "FS", "SUSP
 FILES = {
     "default of credit card clients.xlsx": (30_000, "default payment next month", 2, {"ID": "id"}),
     "titanic3.xls": (1309, "survived", 2, TITANIC),
-    "CTG.xls": (2126, "CLASS", 10, PATTERNS),
+    "CTG.xls": (2126, "CLASS", 10, PATTERNS | {"DR": "ignored"}),
     "adult.data": (32_561, "column_15", 2, {}),
     "adult.test": (16_281, "column_15", 2, {}),
     "breast-cancer-wisconsin.data": (699, "column_11", 2, {"column_1": "group"}),
@@ -31,7 +31,7 @@ FILES = {
     "bank.csv": (4521, "y", 2, {}),
     "penguins.csv": (344, "species", 3, {}),
     "credit-g.arff": (1000, "class", 2, {}),
-    "hypothyroid.arff": (3772, "Class", 4, {"TBG": "ignored"}),
+    "hypothyroid.arff": (3772, "Class", 4, {"TBG": "ignored", "TBG measured": "ignored"}),
     "titanic.arff": (1309, "survived", 2, TITANIC),
     "tr23.wc.arff": (204, "class", 6, {}),
     "heart_disease.tab": (303, "diameter narrowing", 2, {}),
@@ -60,7 +60,12 @@ def test_files_as_people_find_them(name):
 def test_clean_tables_lose_no_feature_and_agree_with_pandas(name):
     path = shared_file(f"tables/{name}.csv.gz")
     table, frame = read_table(path), pd.read_csv(path)
-    assert roles(table) == {"class": "label", **{"titanic": TITANIC, "parkinsons": {"name": "group"}}.get(name, {})}
+    constant = dict.fromkeys(frame.columns[frame.nunique(dropna=False) == 1], "ignored")
+    assert roles(table) == {
+        "class": "label",
+        **constant,
+        **{"titanic": TITANIC, "parkinsons": {"name": "group"}}.get(name, {}),
+    }
     assert bool([note for note in table.notes if note.kind == "leak"]) == (name == "titanic")
     codes, classes = table.labels()
     assert np.array_equal(np.array(classes)[codes], frame.pop("class").astype(str).to_numpy(str))
@@ -103,4 +108,5 @@ def test_the_lifeboat_gives_the_label_away():
 def test_the_samples_are_as_described(sample):
     table = read_table(sample.path)
     assert sample.description.startswith(f"{table.row_count:,} ")
-    assert list(roles(table).values()) == ["label"]
+    assert roles(table) == {table.label: "label"} | ({"V2": "ignored"} if sample.name == "ionosphere" else {})
+    assert not table.label_is_guess

@@ -47,11 +47,11 @@ def test_a_test_files_row_is_shown_as_it_was_typed():
     assert why.profile[2].position is None and all(n.id.startswith("0-") for n in why.neighbours)
 
 
-def test_a_date_has_one_line_with_its_range_in_days():
+def test_a_date_has_one_line_with_the_range_of_its_first_feature():
     table = table_from_frame(accounts(100).assign(day=np.resize(["2021-03-05", "2024-12-31", "2022-01-09"], 100)))
     result = finish(table, target=None)
     (day,) = [c for c in Explainer(table, result).explain(result.tested.rows[0], Job()).profile if "day" in c.name]
-    assert (day.low, day.high) == ("2021-03-05", "2024-12-31")
+    assert (day.low, day.high) == ("January", "March")
 
 
 def test_a_wide_table_shows_the_columns_that_the_rows_use():

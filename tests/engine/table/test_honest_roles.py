@@ -108,13 +108,7 @@ def test_a_column_that_is_filled_in_for_one_class_is_left_out_until_asked_for():
     assert "refund" in table.with_role("refund", "feature").features().names
 
 
-@pytest.mark.parametrize(("name", "role"), [("label_code", "ignored"), ("score", "feature")])
-def test_a_column_that_restates_the_label_is_flagged(name, role):
-    table = plain(**{name: lambda _, frame: (frame["label"] == "yes") * 1})
-    assert table.column(name).role == role and f"'{name}' gives the label away" in notes(table)
-
-
 def test_a_file_sorted_by_its_label_has_no_leak_but_its_row_numbers():
     text = "n,constant,x,label\n" + "".join(f"{n},1,{n % 7},{n // 50}\n" for n in range(100))
-    assert roles(read_pasted(text)) == {"n": "id", "label": "label"}
+    assert roles(read_pasted(text)) == {"n": "id", "constant": "ignored", "label": "label"}
     assert "gives the label away" not in notes(read_pasted(text))

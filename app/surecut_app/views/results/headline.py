@@ -1,7 +1,7 @@
 """The sentence that the window leads with."""
 
 from surecut.runtime.phrases import counted
-from surecut_app.state.readiness import invitation_to_run, label_is_guess
+from surecut_app.state.readiness import invitation_to_run
 from surecut_app.state.runs import LiveRun, Outcome
 from surecut_app.state.workspace import Workspace
 from surecut_app.views.widgets.banner import Banner
@@ -61,7 +61,7 @@ class Headline(Banner):
         elif workspace.obstacle:
             self.show_words(workspace.obstacle, is_warning=True)
         elif workspace.table:
-            self.show_words(invitation_to_run(workspace.table, workspace.goal), label_is_guess(workspace.table))
+            self.show_words(invitation_to_run(workspace.table, workspace.goal), workspace.table.label_is_guess)
 
     def _offer_switch(self, outcome: Outcome | None) -> None:
         self._offer, text = None, ""

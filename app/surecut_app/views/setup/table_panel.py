@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from surecut.runtime.phrases import counted, quoted
 from surecut.table.table import Table
-from surecut_app.state.readiness import label_is_guess
 from surecut_app.state.setup import LISTED_COLUMNS, classes_of
 from surecut_app.state.workspace import Workspace
 from surecut_app.views.data.view import DataView
@@ -65,7 +64,7 @@ class TablePanel(QWidget):
     def _show_notes(self, table: Table) -> None:
         if self._workspace.obstacle and self._workspace.shown:  # the headline is taken by a run
             self.notices.addWidget(_notice(" ".join(self._workspace.obstacle)))
-        elif table.label and label_is_guess(table):
+        elif table.label and table.label_is_guess:
             question = f"{quoted(table.label)} is a guess. Is it the column that holds the answer?"
             self.notices.addWidget(_notice(question, "Yes, predict it", partial(self._choose_label, table.label)))
         shown = [note for note in table.notes if note.is_warning and note.kind != "label"][:SHOWN_WARNINGS]

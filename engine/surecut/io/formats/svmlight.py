@@ -51,7 +51,7 @@ def _chunks(lines: Lines, options: ReadOptions) -> Iterator[Grid]:
             raise SurecutError(f"{lines.name}, line {line}: either every row has a qid, or none.")
         cells: tuple[Cells, ...] = (NumberCells(labels), NumberCells(subjects.astype(np.float64)))[: len(names)]
         numbers = np.array(list(rows))
-        sparse = sparse_block(lines.name, matrix, 0, numbers)
+        sparse = replace(sparse_block(lines.name, matrix, 0, numbers), is_numbered=True)
         yield Grid(lines.name, names, cells, numbers, options, "line", sparse, lines.stream.fraction)
 
 

@@ -1,12 +1,13 @@
 """Format 1 to format 2."""
 
 from surecut.runtime.state import State
+from surecut.storage.migrations.format_1_schema import upgraded_schema
 
 
 def model(state: State) -> State:
     policy = state["policy"]
     return state | {
-        "schema": _schema(state["schema"]),
+        "schema": upgraded_schema(state["schema"]),
         "policy": policy | {"goal": _goal(policy), "switches": []},
         "terms": [policy["headline"], *policy["details"]],
     }
@@ -38,12 +39,8 @@ def _goal(state: State) -> State:
     return accuracy | {"max_miss": {}, "costs": {}, "review_cost": None, "cost_unit": ""}
 
 
-def _schema(state: State) -> State:
-    return state
-
-
 def _run(state: State) -> State:
-    reading = {"schema": _schema(state["schema"]), "group": state["group"]}
+    reading = {"schema": upgraded_schema(state["schema"]), "group": state["group"]}
     return state | {"reading": reading, "result": _result(state["result"])}
 
 

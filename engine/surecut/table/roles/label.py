@@ -1,13 +1,9 @@
-"""Which column is the label, and whether a column can be one."""
-
-from collections.abc import Sequence
+"""Whether a column can be the label."""
 
 import numpy as np
 
 from surecut.io import limits
-from surecut.io.names import key, label_rank
 from surecut.table.content import ColumnContent
-from surecut.table.roles.names import says_id
 from surecut.table.types import Category, ColumnType, Date, Number
 
 _MOST_GRADES = 12  # a scale with fractions, such as 0.5 to 5 stars, has no more steps
@@ -33,33 +29,6 @@ def is_suitable(content: ColumnContent) -> bool:
     if content.type is Number:
         return not is_continuous(content) and len(content.read_as(Number).some_numbers) >= 2
     return content.type is Category and 2 <= content.distinct <= limits.CLASSES
-
-
-def guess_label(contents: Sequence[ColumnContent]) -> ColumnContent | None:
-    """By a common name, and failing that the last suitable column."""
-    has_x = any(key(content.name) == "x" for content in contents)
-    named = []
-    for place, content in enumerate(contents):
-        rank = label_rank(content.name)
-        if rank is None or (has_x and key(content.name) == "y" and content is not contents[-1]):
-            continue
-        # Refusing a column that is plainly meant as the label is better than predicting something else.
-        if is_suitable(content) or rank == 0 or (rank < 3 and content is contents[-1]):
-            named.append((rank, not is_suitable(content), -place, content))
-    if named:
-        return min(named, key=lambda entry: entry[:3])[3]
-    filled = [content for content in contents if content.present]
-    suitable = (content for content in reversed(filled) if is_suitable(content) and not says_id(content.name))
-    unlikely = []
-    for content in suitable:
-        # Remarks and flags that few rows have are seldom labels, nor are ages and counts in the middle of the table.
-        is_count = content.type is Number and content.distinct > _SOME_CLASSES and content is not filled[-1]
-        if content.present > len(content.cells) / 2 and not is_count:
-            return content
-        unlikely.append(content)
-    if unlikely:
-        return unlikely[0]
-    return filled[-1] if filled else None
 
 
 def class_problem(content: ColumnContent, chosen_type: type[ColumnType] | None) -> str | None:

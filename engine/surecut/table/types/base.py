@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from surecut.table.content import ColumnContent
 
 GLANCE = 2000  # spellings that are enough to rule a type out
+STRAY_SHARE = 0.05  # of the rows may hold slips of the keyboard
 NO_ROWS = np.empty(0, np.int64)
 EVERY_ROW = slice(None)
 
@@ -56,6 +57,11 @@ class ColumnType(ABC):
     @abstractmethod
     def distinct(self) -> int: ...
 
+    @cached_property
+    def is_constant(self) -> bool:
+        """One value beside blanks is not: it marks its rows."""
+        return not self.gaps.missing and self.distinct == 1
+
     @staticmethod
     def brief(value: float) -> str:
         """One of an ordered type's values, for a caption."""
@@ -89,6 +95,15 @@ class Field(ABC):
     @property
     def vocabulary(self) -> tuple[str, ...]:
         """The names of its codes, if its features are codes."""
+        return ()
+
+    @property
+    def expected_unit(self) -> str:
+        return ""
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The other fields that its features use."""
         return ()
 
     @abstractmethod

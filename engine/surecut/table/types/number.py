@@ -1,45 +1,66 @@
 """Amounts and measurements."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from surecut.io.cells import Cells, NumberCells, TextCells, matches
-from surecut.io.numbers import common_unit, hundred_percent, parse_numbers, plain_numbers, read_numbers, without_unit
-from surecut.io.options import ReadOptions
-from surecut.runtime.state import Damaged, State, checked
-from surecut.table.faults import Cause
-from surecut.table.types.base import EVERY_ROW, GLANCE, NO_ROWS, ColumnType, Field, Gaps, Rows
+from surecut.io import units
+from surecut.io.cells import Kind, NumberCells, TextCells, matches
+from surecut.io.numbers import hundred_percent, parse_numbers, plain_numbers
+from surecut.runtime.phrases import listed
+from surecut.runtime.state import State
+from surecut.table.types.base import EVERY_ROW, GLANCE, NO_ROWS, STRAY_SHARE, ColumnType, Field, Gaps, Rows
+from surecut.table.types.number_field import NumberField, Spelled, usual_sizes
 
-_STRAY_SHARE = 0.05  # of the rows may hold slips of the keyboard
 _FEW_NUMBERS = 10  # so few may be the codes of a category, such as 0, 1, 2 and 3+
 _CODE_SHARE = 0.005  # beside those, a word in more of the rows than this is one more code
 _FEW_WORDS = 5  # beside many numbers, so few different words are ways to say that there is none, however common
 _EXACT_DIGITS = 15  # that a float tells apart
+_SAMPLE = 10_000  # values that show a column's scale
 
 
 class Number(ColumnType):
-    name = "number"
+    name = NumberField.type
     summary = "Amounts and measurements"
     is_ordered = aligns_right = True
 
     @cached_property
-    def unit(self) -> str:
-        if not isinstance(self.cells, TextCells) or plain_numbers(self.cells.texts[:50]) is not None:
-            return ""
-        return common_unit(self.content.glance.texts)
+    def _looks_plain(self) -> bool:
+        """It spares most columns of numbers the closer look."""
+        if isinstance(self.cells, NumberCells):
+            return True
+        texts = self.cells.texts
+        return plain_numbers(texts.take(np.arange(0, len(texts), len(texts) // 40 + 1))) is not None
 
     @cached_property
-    def _spelled(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each spelling's number, and whether it is unreadable."""
+    def _currencies(self) -> dict[str, int]:
+        """The rows in each, commonest first."""
+        if self._looks_plain:
+            return {}
+        names, places = units.currencies(self.content.glance.texts)
+        counts = np.bincount(places + 1, self.content.glance.counts, len(names) + 1)[1:]
+        return {names[place]: int(counts[place]) for place in np.argsort(-counts, kind="stable")}
+
+    @cached_property
+    def _notation(self) -> NumberField:
+        """As much of the field as it takes to read the column."""
+        name = self.content.name
+        if self.cells.kind == Kind.DURATION:
+            return NumberField(name, unit=units.HOURS_SECONDS)
+        if self._looks_plain:
+            return NumberField(name, percent=1.0 if self.cells.kind == Kind.PERCENT else None)
+        unit = units.common_unit(self.content.glance.texts)
+        return NumberField(name, None, unit, currency="" if unit else next(iter(self._currencies), ""))
+
+    @cached_property
+    def _spelled(self) -> Spelled:
         assert isinstance(self.cells, TextCells)
-        cells = without_unit(self.cells, self.unit) if self.unit else self.cells
-        return parse_numbers(cells.texts, self.options.decimal)
+        return self._notation.read_texts(self.cells.texts, self.options.decimal)
 
     @cached_property
-    def _with_texts(self) -> tuple[np.ndarray, np.ndarray]:
-        return read_numbers(self.cells, self.options.decimal)
+    def _rows(self) -> Spelled:
+        return self._notation.read_cells(self.cells, self.options.decimal)
 
     def fits(self) -> bool:
         return self._fits
@@ -49,11 +70,14 @@ class Number(ColumnType):
         cells = self.cells
         if isinstance(cells, NumberCells):
             return True
-        is_long = len(cells.texts) > GLANCE and not self.unit
-        if is_long and parse_numbers(self.content.glance.texts, self.options.decimal)[1].mean() > 0.5:
-            return False
-        numbers, unreadable = self._spelled
+        if len(cells.texts) > GLANCE and not self._looks_plain and not self._notation.unit:
+            glance = units.without_limits(self.content.glance.texts)[0]
+            if parse_numbers(glance, self.options.decimal)[1].mean() > 0.5:
+                return False
+        numbers, unreadable, foreign = self._spelled
         readable = ~np.isnan(numbers)
+        if self._notation.currency:  # amounts in several currencies are numbers, though of no use
+            readable, unreadable = readable | foreign, unreadable & ~foreign
         if not unreadable.any():
             return bool(readable.any()) or not matches(cells.texts, r"(?i)none|nil|unknown|missing|^NA$").any()
         counts = cells.counts()
@@ -61,22 +85,24 @@ class Number(ColumnType):
         if bad == 1:
             return bool(good > 1)
         if readable.sum() <= _FEW_NUMBERS:
-            return bool(bad <= _STRAY_SHARE * good and counts[unreadable].max() <= max(2, _CODE_SHARE * good))
+            return bool(bad <= STRAY_SHARE * good and counts[unreadable].max() <= max(2, _CODE_SHARE * good))
         has_few_words = unreadable.sum() <= min(_FEW_WORDS, readable.sum() / _FEW_NUMBERS)
-        return bool(bad <= max(2, _STRAY_SHARE * good) or (bad < good and has_few_words))
+        return bool(bad <= max(2, STRAY_SHARE * good) or (bad < good and has_few_words))
 
     def values(self, rows: Rows = EVERY_ROW) -> np.ndarray:
-        if isinstance(self.cells, TextCells):
-            return self._spelled[0].take(self.cells.codes[rows])
-        values = self._with_texts[0] if len(self.cells.text_rows) else self.cells.values
+        cells = self.cells
+        if isinstance(cells, TextCells):
+            return self._spelled.values.take(cells.codes[rows])
+        values = self._rows.values if len(cells.text_rows) or cells.kind == Kind.DATE else cells.values
         return values[rows].astype(np.float64, copy=False)
 
     @cached_property
     def gaps(self) -> Gaps:
         cells = self.cells
         if isinstance(cells, NumberCells):
-            return Gaps(int(np.isnan(self.values()).sum()), self._with_texts[1] if len(cells.text_rows) else NO_ROWS)
-        numbers, unreadable = self._spelled
+            unreadable = np.flatnonzero(self._rows.unreadable) if len(cells.text_rows) else NO_ROWS
+            return Gaps(int(np.isnan(self.values()).sum()), unreadable)
+        numbers, unreadable, _ = self._spelled
         if not np.isnan(numbers).any():
             return Gaps(0, NO_ROWS)
         return Gaps(int(np.isnan(numbers)[cells.codes].sum()), np.flatnonzero(unreadable[cells.codes]))
@@ -84,21 +110,22 @@ class Number(ColumnType):
     @property
     def _pool(self) -> np.ndarray:
         """Every number of the column at least once."""
-        return self._spelled[0] if isinstance(self.cells, TextCells) else self.values()
+        return self._spelled.values if isinstance(self.cells, TextCells) else self.values()
 
     @cached_property
     def some_numbers(self) -> np.ndarray:
         """Distinct finite numbers of the column, in order: all of them, or at least enough to show that it has many."""
-        values = self._pool
-        if isinstance(self.cells, TextCells):
-            values = values[: 10 * GLANCE]
-        elif len(glance := np.unique(values[:: len(values) // (5 * GLANCE) + 1])) > 2 * GLANCE:
-            values = glance
-        return np.unique(values[np.isfinite(values)])
+        pool = self._pool
+        numbers = np.unique(pool[:: len(pool) // _SAMPLE + 1])
+        if len(pool) >= _SAMPLE and len(numbers) <= 2 * GLANCE:
+            numbers = np.unique(pool)
+        return numbers[np.isfinite(numbers)]
 
     @cached_property
     def is_whole(self) -> bool:
-        return bool((self.some_numbers % 1 == 0).all())
+        if (self.some_numbers > np.floor(self.some_numbers)).any():
+            return False
+        return len(self.some_numbers) <= GLANCE or not (self._pool > np.floor(self._pool)).any()
 
     @cached_property
     def fits_floats(self) -> bool:
@@ -111,8 +138,14 @@ class Number(ColumnType):
     def distinct(self) -> int:
         if not self.fits_floats:
             return len(self.content.categories.names)
+        if len(self.some_numbers) <= GLANCE:
+            return len(self.some_numbers)
         values = np.sort(self._pool)
-        return int((values[1:] > values[:-1]).sum() + (~np.isnan(values[:1])).sum())
+        return int((values[1:] > values[:-1]).sum()) + 1
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return len(self.some_numbers) == 1 and not self.gaps.missing and self.first_infinity() is None
 
     def codes(self) -> np.ndarray:
         """For each row, its number's place among the column's numbers, or -1."""
@@ -123,36 +156,20 @@ class Number(ColumnType):
     def first_infinity(self) -> int | None:
         return int(np.isinf(self.values()).argmax()) if np.isinf(self._pool).any() else None
 
+    def why_unusable(self) -> str | None:
+        rows = list(self._currencies.values())
+        if self._notation.currency and rows[0] < units.COMMON * sum(rows):
+            return f"it mixes the currencies {listed(sorted(self._currencies))}. Convert the amounts to one"
+        return super().why_unusable()
+
     def field(self) -> Field:
-        percent = hundred_percent(self.some_numbers)
-        if percent > 1 and isinstance(self.cells, TextCells) and matches(self.cells.texts[:100], "%").mean() > 0.9:
-            percent = 1.0  # as these were read themselves
-        return NumberField(self.content.name, percent, self.unit)
+        numbers, cells = self.some_numbers, self.cells
+        if isinstance(cells, TextCells) and not self._looks_plain:
+            numbers = self._spelled.values[~matches(cells.texts, "%")]  # those with the sign were read by the others
+        percent = self._notation.percent or hundred_percent(numbers)
+        is_flag = len(self.some_numbers) <= 2 and set(self.some_numbers) <= {0, 1}
+        return replace(self._notation, percent=percent, is_flag=is_flag, sizes=usual_sizes(self.some_numbers))
 
     @staticmethod
     def restore_field(state: State) -> Field:
-        percent, unit = state.get("percent"), checked(state, "unit", str)
-        if percent not in (1, 100) or "\\" in unit:
-            raise Damaged("fields")
-        return NumberField(checked(state, "name", str), percent, unit)
-
-
-@dataclass(frozen=True)
-class NumberField(Field):
-    percent: float = 1.0  # what 100% is: 1 or 100
-    unit: str = ""  # that its numbers may be followed by
-
-    type = Number.name
-
-    def read(self, cells: Cells, options: ReadOptions) -> tuple[np.ndarray, dict[Cause, np.ndarray]]:
-        cells = without_unit(cells.coded(), self.unit) if self.unit else cells
-        values, strays = read_numbers(cells, options.decimal, self.percent)
-        if (infinite := np.isinf(values)).any():
-            values, strays = np.where(infinite, np.nan, values), np.union1d(strays, np.flatnonzero(infinite))
-        return values, {Cause.NOT_A_NUMBER: strays}
-
-    def describe(self, value: float, feature: int = 0) -> str:
-        return f"{value:.12g}"
-
-    def state(self) -> State:
-        return {"percent": self.percent, "unit": self.unit}
+        return NumberField.restore(state)
