@@ -167,7 +167,7 @@ _SPELLERS = {
 }
 
 
-def typed_cells(array: Any) -> Cells:
+def cells_of(array: Any) -> Cells:
     """From an Arrow array of any type."""
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
@@ -209,27 +209,6 @@ def stored_texts(array: Any) -> Texts:
     if pa.types.is_timestamp(array.type):
         return pc.replace_substring_regex(texts, r"( 00:00:00)?(\.0+)?$", "")
     return texts
-
-
-def cells_of(array: Any) -> Cells:
-    """From an Arrow array of any type."""
-    if isinstance(array, pa.ChunkedArray):
-        array = array.combine_chunks()
-    if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    if pa.types.is_floating(array.type):
-        return NumberCells(np.array(flags(array), np.float32 if array.type == pa.float32() else np.float64))
-    if pa.types.is_integer(array.type):
-        values = flags(array).astype(np.float64)
-        if not (np.abs(values) >= EXACT_INTEGERS).any():
-            return NumberCells(values)
-    try:
-        texts = array.cast(pa.string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, records and raw bytes
-        texts = texts_of(["" if value is None else str(value) for value in array.to_pylist()])
-    if pa.types.is_timestamp(array.type):
-        texts = pc.replace_substring_regex(texts, r"( 00:00:00)?(\.0+)?$", "")
-    return TextCells.of(texts)
 
 
 def columns_of(flat: Texts, width: int) -> tuple[TextCells, ...]:

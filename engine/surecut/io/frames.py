@@ -5,20 +5,35 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from surecut.io.cells import Cells, TextCells, cells_of, texts_of
+from surecut.io.cells import EXACT_INTEGERS, Cells, cells_of
 from surecut.io.grid import Grid, SparseBlock
 from surecut.io.names import unique_names
+from surecut.io.objects import object_cells
 from surecut.runtime.errors import SurecutError
 
 
 def column_cells(values: Any) -> Cells:
     """From a Series or a one-dimensional array."""
+    if (
+        isinstance(values, np.ndarray)
+        and values.dtype.kind in "mM"
+        and not np.datetime_data(values.dtype)[0].endswith("s")
+    ):
+        values = values.astype(f"{values.dtype.kind}8[s]")  # Arrow has no coarser unit
     try:
         return cells_of(pa.array(values, from_pandas=True))
     except (pa.ArrowException, OverflowError, TypeError):  # a mix of types
-        import pandas as pd
+        return object_cells(list(map(_plain, values)))
 
-        return TextCells.of(texts_of(["" if pd.isna(value) is True else str(value) for value in values]))
+
+def _plain(value: Any) -> Any:
+    import pandas as pd
+
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, int | np.integer) and not isinstance(value, bool):
+        return int(value) if abs(int(value)) < EXACT_INTEGERS else str(value)
+    return value if pd.api.types.is_scalar(value) else str(value)
 
 
 def sparse_block(name: str, matrix: Any, first_index: int = 1, lines: np.ndarray | None = None) -> SparseBlock:

@@ -76,6 +76,12 @@ def find_layout(
         return replace(plain, has_headings=plain != layout)
     # The model may have been trained on the names of one row.
     if found < len(known) and headings.count_known((plain := find(is_plain=True)).names, known) > found:
+        in_training_order = [column for column in known if column in plain.names]
+        if any(map(is_positional, known)) and sorted(in_training_order, key=plain.names.index) != in_training_order:
+            raise SurecutError(
+                f"{name} has its columns in another order than the training file, and the model knows some of them "
+                "only by their place. Put them in that order, or train the model again."
+            )
         notes = [Note("The model names its columns by one row of the header, so keep them in their order of training.")]
         layout = replace(plain, first_row=max(plain.first_row, layout.first_row), notes=notes)
     return replace(layout, missing="") if "markers" in options.keep else layout

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
+from surecut.runtime.errors import SurecutError
 from surecut.table.reading import read_chunks
 from tests.engine.io.tables import applied, as_text, as_workbook, notes, roles
 
@@ -64,6 +65,12 @@ def test_a_model_of_one_header_row_still_finds_its_names(opened, saved, way):
     table = opened(content, keep=["headings"])
     assert not set(NAMES[1:5]) & set(table.names)
     assert applied(table.schema(), saved(content))[0].tolist() == [row[:5] for row in ROWS]
+
+
+def test_a_model_of_one_header_row_refuses_blocks_that_it_can_see_are_swapped(opened, saved):
+    schema = opened(merged(ROWS, "Before", "After"), keep=["headings"]).schema()
+    with pytest.raises(SurecutError, match="in another order"):
+        applied(schema, saved(merged(SWAPPED, "After", "Before"), "new"))
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_one_cell_that_a_sheet_would_change_keeps_its_whole_column_text(passed_t
     assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in typed]
 
 
-@pytest.mark.parametrize("values", [[1.5, 2, 1e-9], ["1", "2"], [1.5, 2.5, "unsure"]])
+@pytest.mark.parametrize("values", [[1.5, 2, 1e-9], ["1", "2"], [DAY, MOMENT], [True, False], [1.5, 2.5, "unsure"]])
 def test_a_workbook_keeps_its_cells(passed_through, values):
     path = passed_through(as_workbook(S=[["n", "x"], *enumerate(values)]), "out.xlsx")
     assert [(cell.value, type(cell.value)) for cell in second_column(path)] == [(v, type(v)) for v in values]

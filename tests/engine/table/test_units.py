@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
-from surecut.io.cells import Kind, NumberCells, typed_cells
+from surecut.io.cells import Kind, NumberCells, cells_of
 from surecut.io.frames import grid_of_frame
 from surecut.runtime.errors import SurecutError
 from surecut.storage.migrations.format_1_schema import upgraded_schema
@@ -87,7 +87,7 @@ def test_times_of_day_in_any_spelling():
 @pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
 def test_durations_have_one_unit(unit):
     schema = trained(["42:20:00", "9:10:00", "30:58:00"])
-    cells = typed_cells(pa.array([pd.Timedelta(hours=27.5)], pa.duration("ns")).cast(pa.duration(unit)))
+    cells = cells_of(pa.array([pd.Timedelta(hours=27.5)], pa.duration("ns")).cast(pa.duration(unit)))
     assert read(schema, cells) == read(schema, ["27:30:00"]) == read(schema, ["1 days 03:30:00"]) == ([27.5], {})
     assert read(trained(AMOUNTS), cells)[1] == {Cause.OTHER_UNIT: [0]}
 

@@ -54,7 +54,7 @@ def _open(file: Opening) -> Source:
     lines = file.lines
     attributes = _read_header(lines)
     names = unique_names(attribute.name for attribute in attributes)
-    attributes = [replace(attribute, name=name) for attribute, name in zip(attributes, names, strict=True)]
+    attributes = [a if a.name == name else replace(a, name=name) for a, name in zip(attributes, names, strict=True)]
     blocks = _blocks(lines)
     first = next(blocks, ("", range(0)))
     keep = tuple(dict.fromkeys([*file.options.keep, *_declared_apart(attributes)]))
@@ -122,9 +122,8 @@ def _read_header(lines: Lines) -> list[_Attribute]:
             attributes.append(_Attribute(name, "category", tuple(map(_unquoted, values))))
         elif (word := re.split(r"\W", kind.lower())[0]) in _TYPES:
             pattern = _unquoted(kind[len(word) :].strip()) if word == "date" else ""
-            attributes.append(
-                _Attribute(name, _TYPES[word], date_form=date_expression(pattern, place) if pattern else None)
-            )
+            date_form = date_expression(pattern, place) if pattern else None
+            attributes.append(_Attribute(name, _TYPES[word], (), date_form))
         else:
             raise SurecutError(f"{place}: Surecut cannot read attributes of the type {quoted(kind, 40)}.")
         limits.check_count(lines.name, len(attributes), limits.SPARSE_COLUMNS, "columns")
@@ -165,15 +164,19 @@ def _unquoted(value: str) -> str:
     return re.sub(r"\\(.)", lambda found: {"n": "\n", "r": "\r", "t": "\t"}.get(found[1], found[1]), value[1:-1])
 
 
+def _values(text: str, width: int, place: str) -> list[str]:
+    values = _split(text.removesuffix(","), place)
+    if len(values) != width:
+        raise SurecutError(
+            f"{place}: {counted(len(values), 'value')} where the header has {counted(width, 'attribute')}."
+        )
+    return list(map(_unquoted, values)) if "'" in text or '"' in text else values
+
+
 def _pairs(text: str, width: int, place: str) -> dict[int, str]:
     """A row's values by attribute, without those that a sparse row leaves out."""
     if not text.startswith("{"):
-        values = _split(text.removesuffix(","), place)
-        if len(values) != width:
-            raise SurecutError(
-                f"{place}: {counted(len(values), 'value')} where the header has {counted(width, 'attribute')}."
-            )
-        return dict(enumerate(map(_unquoted, values)))
+        return dict(enumerate(_values(text, width, place)))
     try:
         inside = text[1 : text.rindex("}")]
         inside = re.sub(r"((?:^|,)\s*\d+)\t", r"\1 ", inside) if "\t" in inside else inside
@@ -208,8 +211,12 @@ def _dense(blank: Grid, rows: Rows, attributes: Sequence[_Attribute]) -> tuple[S
     flat, zeros = list[str](), list(map(_zero, attributes))
     limits.check_memory(blank.name, 30 * len(rows) * len(zeros))
     for line, text in rows:
-        pairs = _pairs(text, len(zeros), f"{blank.name}, line {line}")
-        flat += [pairs.get(index, zero) for index, zero in enumerate(zeros)]
+        place = f"{blank.name}, line {line}"
+        if text.startswith("{"):
+            pairs = _pairs(text, len(zeros), place)
+            flat += [pairs.get(index, zero) for index, zero in enumerate(zeros)]
+        else:
+            flat += _values(text, len(zeros), place)
     return columns_of(texts_of(flat), len(zeros)), np.array([line for line, _ in rows], np.int64)
 
 

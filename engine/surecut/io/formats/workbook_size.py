@@ -29,12 +29,12 @@ def check_size(name: str, file: IO[bytes], job: Job) -> None:
 
 def _check_excel_sheet(name: str, xml: IO[bytes], size: int, job: Job) -> None:
     stated = re.search(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', xml.read(2**12))
-    if stated and _column_number(stated[1]) * int(stated[2]) * _CELL_BYTES < max(2**28, 3 * size):
+    if stated and column_number(stated[1]) * int(stated[2]) * _CELL_BYTES < max(2**28, 3 * size):
         return
     columns = rows = 0  # the stated size counts cells that are only formatted
     for block in _blocks(xml, job):
         if filled := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><', block):
-            columns = max(columns, *map(_column_number, {letters for letters, _ in filled}))
+            columns = max(columns, *map(column_number, {letters for letters, _ in filled}))
             rows = max(rows, int(filled[-1][1]))
     if columns * rows > max(2**26, size):
         raise _nearly_empty(name, f"reaches row {rows:,} and column {columns:,}")
@@ -63,5 +63,5 @@ def _nearly_empty(name: str, extent: str) -> SurecutError:
     )
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))

@@ -17,13 +17,15 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from surecut.io.cells import EXACT_INTEGERS, Cells, NumberCells, TextCells, texts_of
+from surecut.io.cells import Cells, Kind
 from surecut.io.formats.base import Format, Opening
+from surecut.io.formats.percent_columns import percent_columns
 from surecut.io.formats.workbook_size import check_size
 from surecut.io.grid import Grid, Source
 from surecut.io.layout import HEAD_ROWS, find_layout, refuse_if_unsplit
 from surecut.io.names import is_positional, key, unique_names
 from surecut.io.notes import Note
+from surecut.io.objects import object_cells, spelled
 from surecut.io.streams import Stream
 from surecut.runtime.batches import CACHED_CELLS, batch_rows
 from surecut.runtime.errors import SurecutError
@@ -31,6 +33,7 @@ from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import listed, quoted
 
 _FEWEST_ROWS = 100  # in a chunk, as each of its columns has a fixed cost
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
 _PLAINLY_DATA = 5000  # cells; the sheets after one this large need not be read
 
 
@@ -62,7 +65,8 @@ def _open(file: Opening) -> Source:
     places = _used_columns(sheet, header, layout.first_row, job)
     names = unique_names(header[place] for place in places)
     blank = Grid(name, names, (), np.empty(0), replace(options, sheet=sheet.name, header_row=layout.header_row))
-    chunks = _chunks(sheet, blank, places, layout.first_row)
+    percents = percent_columns(stream.data, sheet.name, job) if stream.members else set()
+    chunks = _chunks(sheet, blank, places, percents, layout.first_row)
     return Source(chunks, layout.notes, layout.types, layout.roles, sheets, layout.has_headings)
 
 
@@ -162,7 +166,7 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
 
 def _head(sheet: Any, count: int) -> list[tuple[int, list[str]]]:
     first = sheet.start[0] if sheet.start else 0
-    return [(line, list(map(_text, row))) for line, row in islice(enumerate(_rows(sheet), 1), first, first + count)]
+    return [(line, list(map(spelled, row))) for line, row in islice(enumerate(_rows(sheet), 1), first, first + count)]
 
 
 def _used_columns(sheet: Any, header: Sequence[str], first_row: int, job: Job) -> list[int]:
@@ -175,33 +179,25 @@ def _used_columns(sheet: Any, header: Sequence[str], first_row: int, job: Job) -
     return [place for place in range(sheet.end[1] + 1) if place not in unused]
 
 
-def _chunks(sheet: Any, blank: Grid, places: Sequence[int], line: int) -> Iterator[Grid]:
+def _chunks(sheet: Any, blank: Grid, places: Sequence[int], percents: Collection[int], line: int) -> Iterator[Grid]:
     rows, first = islice(_rows(sheet), line - 1, None), line
     while (batch := list(islice(rows, max(batch_rows(len(places), CACHED_CELLS), _FEWEST_ROWS)))) or line == first:
-        cells = tuple(_cells([row[place] for row in batch]) for place in places)
+        cells = tuple(_cells([row[place] for row in batch], place in percents) for place in places)
         lines = np.arange(line, line + len(batch))
         line += len(batch) or 1
         yield replace(blank, cells=cells, lines=lines, fraction=min(line / (sheet.end[0] + 1), 1))
 
 
-def _cells(values: Sequence[Any]) -> Cells:
-    others = [place for place, value in enumerate(values) if type(value) not in (float, int)]
-    typed = TextCells.of(texts_of([_text(values[place]) for place in others]))
-    if len(others) == len(values):
-        return typed
-    numbers = np.array(values, object)
-    numbers[others] = np.nan
-    return NumberCells(numbers.astype(np.float64), np.array(others, np.int64), typed)
+def _cells(values: list[Any], is_percent: bool) -> Cells:
+    if datetime.time in map(type, values):  # among times, a sheet's first days are durations of 24 hours and more
+        values = list(map(_as_duration, values))
+    return object_cells(values, Kind.PERCENT if is_percent else Kind.NUMBER)
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return "TRUE" if value else "FALSE"
-    if isinstance(value, float) and value.is_integer() and abs(value) <= EXACT_INTEGERS:
-        return str(int(value))
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
-    return str(value)
+def _as_duration(value: Any) -> Any:
+    if not isinstance(value, datetime.date) or value.year > 1900:
+        return value
+    return datetime.datetime.fromisoformat(value.isoformat()) - _DAY_ZERO
 
 
 FORMAT = Format(lambda file: is_workbook(file.stream), _open)
