@@ -10,9 +10,10 @@ _HOMES = {
     "KNNClassifier": "surecut.classifiers.knn.estimator",
     "SVMClassifier": "surecut.classifiers.svm.estimator",
     "load_model": "surecut.api.loading",
+    "train": "surecut.api.training",
 }
 
-__all__ = ["KNNClassifier", "SVMClassifier", "SurecutError", "__version__", "load_model"]
+__all__ = ["KNNClassifier", "SVMClassifier", "SurecutError", "__version__", "load_model", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surecut.io.options import CLEAN_UPS, DATE_ORDERS, DECIMALS, ROLE_FLAGS, SEPARATORS, ReadOptions
-from surecut.runtime.errors import SurecutError
+from surecut.api import table_options
+from surecut.api.options import Options, as_flag
+from surecut.io.options import CLEAN_UPS, DATE_ORDERS, SEPARATORS, ReadOptions
 from surecut.runtime.jobs import Job
 
 if TYPE_CHECKING:
@@ -34,37 +35,14 @@ def add_column_arguments(parser: argparse.ArgumentParser) -> None:
     add("--type", action="append", metavar="COL=TYPE", help="number, category, date or text")
 
 
+def given(args: argparse.Namespace) -> Options:
+    return Options(vars(args), as_flag)
+
+
 def read_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(
-        separator=(SEPARATORS | {r"\t": "\t", " ": SEPARATORS["spaces"]}).get(args.separator, args.separator),
-        header_row=args.header_row,
-        sheet=args.sheet,
-        decimal=DECIMALS.get(args.decimal, args.decimal),
-        encoding=args.encoding,
-        day_first=DATE_ORDERS.get(args.dates),
-        keep=tuple(args.keep or ()),
-    )
+    return table_options.read_options(given(args))
 
 
 def open_table(path: str | Path, args: argparse.Namespace, job: Job | None = None) -> "Table":
     """The file, read with the options of `add_arguments` and edited by those of `add_column_arguments`."""
-    from surecut.table.reading import read_table
-
-    table = read_table(path, read_options(args), job)
-    roles: dict[str, str] = {}
-    for role, flag in ROLE_FLAGS.items():
-        given = getattr(args, flag.removeprefix("--"), None)
-        for typed in [given] if isinstance(given, str) else given or ():
-            name = table.column(typed).name
-            if roles.setdefault(name, role) != role:
-                raise SurecutError(f"'{name}' is given with both {ROLE_FLAGS[roles[name]]} and {flag}.")
-    types = {}
-    for setting in getattr(args, "type", None) or ():
-        name, equals, kind = setting.rpartition("=")
-        if not equals:
-            raise SurecutError(f"--type takes COL=TYPE, such as region=category, not '{setting}'.")
-        types[name] = kind
-    splits = {"group": "off"} if getattr(args, "no_group", False) else {}
-    if roles or types or splits:
-        table = table.with_choices({"roles": roles, "types": types, "splits": splits}, job)
-    return table
+    return table_options.open_table(path, given(args), job)

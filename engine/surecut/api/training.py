@@ -1,0 +1,65 @@
+"""`surecut.train`: from a labelled table to a model, as `surecut evaluate --save` does it."""
+
+import logging
+from difflib import get_close_matches
+from typing import Any
+
+from surecut.api.class_spellings import with_classes_of
+from surecut.api.model import Model
+from surecut.api.options import Options
+from surecut.api.run_options import RUN_OPTIONS, run_spec
+from surecut.api.table_options import TABLE_OPTIONS, open_table, read_source
+from surecut.evaluation.result import RunResult
+from surecut.evaluation.run import run_to_end
+from surecut.promise.promise import Promise
+from surecut.runtime.errors import SurecutError
+from surecut.table.table import Table
+
+KEYWORDS = (*TABLE_OPTIONS, *RUN_OPTIONS)
+PLURALS = {"settings": "set", "types": "type", "costs": "cost"}
+
+_log = logging.getLogger(__name__)
+
+
+def train(frame: Any, label: Any = None, **options: Any) -> Model:
+    """Learn to predict the column `label` of a DataFrame, or of the file at a path.
+
+    The keywords are the options of `surecut evaluate`, such as `target=0.95`, `max_miss={"fraud": 0.05}`,
+    `cost={"fraud": 20}`, `review_cost=1`, `ignore=["notes"]`, `algorithm="knn"` and `settings={"k": 15}`.
+    If the goal cannot be promised, the model sends every row to review, and its `description` says why.
+    """
+    given = _checked(options | {"label": label})
+    spec, table = run_spec(given), open_table(frame, given)
+    test_table = None if given["test"] is None else read_source(given["test"], given)
+    result = run_to_end(table, with_classes_of(table, spec), test_table=test_table)
+    model = model_of(table, result, promise_of(result, given), given)
+    for note in table.notes:
+        _log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note)
+    if model.policy.status == "refused":
+        _log.warning("%s", model.terms[0])
+    return model
+
+
+def promise_of(result: RunResult, options: Options) -> Promise | None:
+    confidence = options.word("confidence")
+    if (threshold := options.number("threshold")) is not None:
+        return result.hand_set(threshold, confidence)
+    return result.promise(confidence=confidence) if result.spec.goal else None
+
+
+def model_of(table: Table, result: RunResult, promise: Promise | None, options: Options) -> Model:
+    return Model.from_run(table, result, promise, confidence=options.word("confidence"))
+
+
+def _checked(keywords: dict[str, Any]) -> Options:
+    given: dict[str, Any] = {}
+    spellings: dict[str, str] = {}
+    for keyword, value in keywords.items():
+        if (name := PLURALS.get(keyword, keyword)) not in KEYWORDS:
+            close = get_close_matches(keyword, [*KEYWORDS, *PLURALS], 1)
+            hint = f"Did you mean {close[0]}?" if close else f"It has {', '.join(KEYWORDS)}."
+            raise SurecutError(f"surecut.train has no option '{keyword}'. {hint}")
+        if name in given:
+            raise SurecutError(f"{spellings[name]} and {keyword} are the same option. Give one of them.")
+        given[name], spellings[name] = value, keyword
+    return Options(given, lambda name: spellings.get(name, name))
