@@ -26,6 +26,14 @@ def has_relatives(families: np.ndarray) -> bool:
     return bool(families.max() + 1 < len(families))
 
 
+def are_the_classes(families: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether most rows lie in a family that is most of their class. Kept whole, such families could not be learned."""
+    known = (families >= 0) & (labels >= 0)
+    families, labels = families[known], labels[known]
+    cells = numbered(families.astype(np.int64) << 32 | labels)
+    return bool(2 * np.sum(2 * np.bincount(cells)[cells] > np.bincount(labels)[labels]) > len(labels))
+
+
 def representatives(families: np.ndarray) -> np.ndarray:
     """The first row of each family."""
     firsts = np.full(int(families.max()) + 1, len(families))
@@ -46,7 +54,7 @@ def merged(families: np.ndarray, links: Links, limit: float) -> np.ndarray:
         in_giant = (np.bincount(component, sizes) > limit)[component[families[links.first]]]
         if not in_giant.any():
             return component[families]
-        links = links.take(~in_giant | (links.strength > np.median(links.strength[in_giant])))
+        links = links.take(~in_giant | (links.strength > np.median(np.unique(links.strength[in_giant]))))
     return families
 
 

@@ -89,18 +89,19 @@ def _spread(one: np.ndarray, other: np.ndarray) -> float:
     return max(2 * float(np.quantile(np.abs(one - other), 2 / 3)), _LEAST_SPREAD)
 
 
-def corroboration(gauges: Sequence[Gauge]) -> float:
-    """What agreeing in these columns says beyond the most telling one, in nats.
+def corroboration(gauges: Sequence[Gauge], rows: np.ndarray) -> float:
+    """What it says to agree with one of these rows in these columns, beyond the most telling one, in nats.
 
-    A number is not credited with what follows from the richest number, as a month does from a date: it is judged
-    between rows that are next to each other in that one's order.
+    No column is credited with what follows from the richest number, as a month does from a date: it is also judged
+    between rows that are next to each other in that number's order.
     """
-    entropies = np.array([gauge.scale.shares @ gauge.scale.surprise for gauge in gauges])
-    first = np.arange(1, min(len(gauges[0].scale.levels), _RANDOM_PAIRS))
-    nats = np.minimum(entropies, [distance([gauge], first, first - 1).mean() for gauge in gauges])
-    if numbers := [place for place, gauge in enumerate(gauges) if gauge.scale.values is not None]:
-        richest = max(numbers, key=lambda place: entropies[place])
-        in_order = representatives(gauges[richest].scale.levels)
+    scales = [gauge.scale for gauge in gauges]
+    surprises = np.array([scale.surprise[scale.levels[rows]].mean() for scale in scales])
+    anyone = np.arange(min(len(scales[0].levels), _RANDOM_PAIRS))
+    nats = np.minimum(surprises, [distance([gauge], anyone[1:], anyone[:-1]).mean() for gauge in gauges])
+    if numbers := [place for place, scale in enumerate(scales) if scale.values is not None]:
+        richest = max(numbers, key=lambda place: surprises[place])
+        in_order = representatives(scales[richest].levels)
         for place in set(range(len(gauges))) - {richest}:
             nats[place] = min(nats[place], distance([gauges[place]], in_order[1:], in_order[:-1]).mean())
     return float(nats.sum() - nats.max())

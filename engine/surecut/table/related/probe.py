@@ -16,7 +16,8 @@ from surecut.table.related.gauges import Gauge, distance
 _SCREENED = 96  # rows for each probe; the nearer two thirds are its neighbours, and half of those may be relatives
 _STEPS_PER_NAT, _MOST_STEPS = 16, 400  # the pass over all rows is in 16 bits, which must hold the sum of the columns
 _CHUNK = 512
-_PANELS, _PANEL_ROWS = 3, 64
+_PANELS, _PANEL_ROWS = 4, 64
+_LEAST_ROOM = 0.5  # of the usual, as a large family has members on every panel
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,13 @@ def probe(gauges: Sequence[Gauge], rows: np.ndarray, job: Job) -> Probes:
 
 
 def elbow_room(gauges: Sequence[Gauge], job: Job) -> np.ndarray:
-    """How far each row is from the nearest of a panel of rows. The median of a few panels passes over a relative."""
+    """How far each row is from the nearest of a panel of rows. Of a few panels, one will hold no relative."""
     count = len(gauges[0].scale.levels)
     room = np.empty(count, np.float32)
     panels = np.arange(_PANELS * min(_PANEL_ROWS, count // 32))
     for rows, costs in _rough_distances(gauges, panels, job):
-        room[rows] = np.sort(costs.reshape(len(costs), _PANELS, -1).min(axis=2), axis=1)[:, _PANELS // 2]
-    return 1 + room / _STEPS_PER_NAT
+        room[rows] = costs.reshape(len(costs), _PANELS, -1).min(axis=2).max(axis=1)
+    return 1 + np.maximum(room, _LEAST_ROOM * np.median(room)) / _STEPS_PER_NAT
 
 
 def _gaps(distances: np.ndarray) -> np.ndarray:

@@ -18,10 +18,11 @@ from surecut.table.related.copies import (
     mixed,
     sparse_fingerprints,
 )
-from surecut.table.related.families import has_relatives, numbered, representatives, united
+from surecut.table.related.families import are_the_classes, has_relatives, numbered, representatives, united
 from surecut.table.related.linkage import near_copies
 from surecut.table.roles.assign import Column
 from surecut.table.roles.subjects import subject_codes
+from surecut.table.spellings import BLANK
 from surecut.table.types import Text
 
 
@@ -79,6 +80,9 @@ class Finder:
         else:
             return subjects_only(named.get("group"))
 
+        labels = named["label"].categories.codes if "label" in named else np.full(len(hashes), BLANK)
+        if others is not None and has_near_copies and are_the_classes(others, labels):
+            others, has_near_copies = None, False
         families = subjects
         for more in (others, equal):
             job.check()
@@ -86,7 +90,6 @@ class Finder:
                 families = more if families is None else united(families, more)
         if families is None or not has_relatives(families):
             return Relatives(subjects=subjects)
-        labels = named["label"].categories.codes if "label" in named else np.zeros(1, np.int32)
         return Relatives(families, _marked_copies(hashes, families, labels), subjects, has_near_copies)
 
     def _step(self, name: str, key: Hashable, work: Callable[[], Any]) -> Any:

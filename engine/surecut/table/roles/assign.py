@@ -16,7 +16,7 @@ from surecut.table.roles.label_guess import guess_label, is_sure
 from surecut.table.roles.leaks import Leak, find_leaks
 from surecut.table.roles.names import says_id
 from surecut.table.roles.outputs import answers_beside, own_outputs
-from surecut.table.roles.subjects import is_group, is_id
+from surecut.table.roles.subjects import group_columns, is_id
 from surecut.table.roles.time import date_fields, find_event_date, tracks_time
 from surecut.table.types import TYPES, Category, ColumnType, Date
 
@@ -101,14 +101,15 @@ def _find_subjects(
     roles: dict[str, str],
     job: Job,
 ) -> list[Note]:
-    groups = []
+    ids = set()
     for content in candidates:
         job.check()
-        numbered = is_id(content, content is contents[0])
-        if is_group(content, numbered, labels, candidates):
-            groups.append(content)
-        elif key(content.name) == "id" or (numbered and (content.name not in types or says_id(content.name))):
-            roles[content.name] = "id"
+        if is_id(content, content is contents[0]):
+            ids.add(content.name)
+    groups = group_columns(candidates, ids, labels, job)
+    for name in (content.name for content in candidates if content not in groups):
+        if key(name) == "id" or (name in ids and (name not in types or says_id(name))):
+            roles[name] = "id"
     # Splits keep one kind of subject together. The coarsest usually holds the others, as patients hold visits.
     notes = []
     for content in sorted(groups, key=lambda group: group.distinct):

@@ -9,7 +9,7 @@ from surecut.table.content import ColumnContent
 from surecut.table.related.copies import mixed
 from surecut.table.types import Text
 
-_MOST_ROWS, _FEWEST_SUBJECTS, _MOST_COLUMNS = 6000, 50, 64  # that are compared
+_MOST_ROWS, _FEWEST_SUBJECTS, _MOST_COLUMNS = 3000, 50, 64  # that are compared
 _ORDERED = 0.5  # a column follows the key's order if neighbouring subjects differ by less than this part of any two
 _FEWEST_DIFFERENCES = 10  # that chance would give within subjects, if their absence is to mean anything
 _STANDARD_ERRORS = 4
@@ -45,7 +45,7 @@ def subject_likeness(codes: np.ndarray, others: Sequence[ColumnContent], labels:
     steps = [
         _Steps(values[order], other.type.is_ordered, same) for other, values in zip(compared, columns, strict=True)
     ]
-    scores = np.array([each.likeness for each in steps if each.can_tell])
+    scores = np.array([each.likeness for each in steps if each.can_tell and not each.is_cyclic])
     if labels is None:
         return Likeness(scores)
     label = _Steps(labels[rows[order]], False, same)
@@ -67,6 +67,9 @@ class _Steps:
         returning = np.random.default_rng(0).permutation(ranks[np.append(same, False) | np.append(False, same)])
         self._expected_differences = np.count_nonzero(np.diff(returning)[: len(within)])
         self._subjects = len(subjects)
+        # As a weekday is in a day's number: the next subject seldom has the same value, though many others do.
+        by_chance = np.count_nonzero(anyone == 0)
+        self.is_cyclic = bool(by_chance >= _FEWEST_DIFFERENCES and np.count_nonzero(between == 0) < by_chance / 3)
 
     @property
     def likeness(self) -> float:
