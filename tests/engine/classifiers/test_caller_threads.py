@@ -22,8 +22,7 @@ def test_helpers_are_asked_for_only_within_threadpoolctls_limit(estimator, limit
 
 def test_joblibs_workers_keep_to_their_share():
     def count():
-        with within_callers_limit():
-            return threads.thread_count()
+        return within_callers_limit(threads.thread_count)()
 
     with parallel_config("loky", inner_max_num_threads=1):
         assert Parallel(2)(delayed(count)() for _ in range(2)) == [1, 1]

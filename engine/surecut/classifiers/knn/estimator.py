@@ -47,7 +47,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         self.positive = positive
         self.q = q
 
-    @within_callers_limit()
+    @within_callers_limit
     def fit(self, X: Any, y: Any) -> Self:
         chosen = {name: getattr(self, name) for name in ("k", "method", "weights", "metric")}
         settings = find_algorithm("knn").settings(chosen if self.q is None else {**chosen, "q": self.q})
@@ -64,18 +64,18 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = classes
         return self
 
-    @within_callers_limit()
+    @within_callers_limit
     def predict(self, X: Any) -> np.ndarray:
         queries = self._queries(X)
         return self.classes_[self._voting.labels(queries, Job()).winners]
 
-    @within_callers_limit()
+    @within_callers_limit
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the vote."""
         queries = self._queries(X)
         return self._voting.shares(queries, Job())
 
-    @within_callers_limit()
+    @within_callers_limit
     def kneighbors(self, X: Any, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         """The distances and positions of the nearest training rows, nearest first.
 

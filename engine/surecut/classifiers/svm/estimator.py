@@ -52,7 +52,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    @within_callers_limit()
+    @within_callers_limit
     def fit(self, X: Any, y: Any) -> Self:
         """Warns first if it will take minutes. Ctrl+C stops it."""
         self._check_method()
@@ -115,7 +115,7 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         if self.method not in METHODS:
             raise SurecutError(f"The method cannot be '{self.method}'. Use {' or '.join(METHODS)}.")
 
-    @within_callers_limit()
+    @within_callers_limit
     def _predictions(self, X: Any, with_margins: bool) -> SvmPredictions:
         check_is_fitted(self)
         self._check_method()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline
 from surecut.kernels.simd.lanes import (
     LANES,
@@ -31,6 +32,7 @@ from surecut.kernels.tree.walk import Block
 HEADROOM = LEAF + LANES
 
 
+@bundle
 class Buffers(NamedTuple):
     squares: np.ndarray  # float32 [lanes, capacity]
     weights: np.ndarray  # float32 [lanes, capacity]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.simd.lanes import (
     LANES,
@@ -38,6 +39,7 @@ SAMPLE = 32
 FAR = np.float32(np.inf)
 
 
+@bundle
 class Tree(NamedTuple):
     nodes: np.ndarray  # int32 [nodes, FIELDS]; START and STOP are positions in tree order; WEIGHT counts duplicates too
     cuts: np.ndarray  # the same memory as float32, for CUT

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline
 from surecut.kernels.simd.lanes import count_bits, lowest_bit
 from surecut.kernels.simd.memory import peek, poke
@@ -22,6 +23,7 @@ OVERFLOWED = -1
 LEAST_GROWTH = 12  # of a buffer, between two cuts
 
 
+@bundle
 class Search(NamedTuple):
     """Everything that one thread's search reads and works in."""
 

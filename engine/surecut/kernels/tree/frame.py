@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.simd.lanes import (
     HAS_AVX512,
@@ -40,6 +41,7 @@ UNDERFLOW = 1e-15  # covers squares that vanish in float32
 ROWS_AT_ONCE = 4 if HAS_AVX512 else 2  # as many as there are registers for
 
 
+@bundle
 class Frame(NamedTuple):
     centre: np.ndarray  # float64, padded with zeros to whole vectors
     scale: float

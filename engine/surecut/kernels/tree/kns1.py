@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.simd.lanes import LANES, at_most, count_bits, load, lowest_bit, splat, store
 from surecut.kernels.simd.memory import claim, pack_lanes, peek, poke
@@ -19,6 +20,7 @@ from surecut.kernels.tree.walk import push, push_homes
 _WEIGHT_MARGIN = 1.001  # far more than float32 or the rounding of weights to whole numbers can move a sum
 
 
+@bundle
 class Lists(NamedTuple):
     """Where to put each query's candidates."""
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.simd.lanes import LEAF, at_most, count_bits, lane_sum, load_leaf, lowest_bit, where
 from surecut.kernels.simd.memory import peek, poke
@@ -28,6 +29,7 @@ POSITIVES, NEGATIVES = 1, 2  # the roots of the two classes
 UNSETTLED = -1
 
 
+@bundle
 class QuotaCounts(NamedTuple):
     """The quotas, and one thread's counts against them."""
 

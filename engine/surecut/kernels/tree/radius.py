@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.simd.lanes import (
     LEAF,
@@ -38,6 +39,7 @@ from surecut.kernels.tree.walk import (
 MIXED = -1
 
 
+@bundle
 class Walker(NamedTuple):
     """Everything that one thread's search reads and works in."""
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import inline, kernel
 from surecut.kernels.simd.lanes import LEAF, lowest_bit
 from surecut.kernels.simd.memory import peek, poke
@@ -14,6 +15,7 @@ from surecut.kernels.tree.vote import wins_tie
 UNTAGGED = -1
 
 
+@bundle
 class RadiusVotes(NamedTuple):
     tags: np.ndarray  # int32 for each training row: what it votes for
     tag_sizes: np.ndarray  # int64

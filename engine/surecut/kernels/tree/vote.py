@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline, kernel
 from surecut.kernels.simd.memory import peek, poke
 
@@ -19,6 +20,7 @@ _WHOLE = 720720
 _LEAD_WEIGHT = 0.3  # chosen by AURC on ten tables
 
 
+@bundle
 class Ballot(NamedTuple):
     labels: np.ndarray  # int32 for each training row
     counts: np.ndarray  # int32: how many equal rows it stands for
@@ -27,6 +29,7 @@ class Ballot(NamedTuple):
     weighted: bool
 
 
+@bundle
 class VoteResults(NamedTuple):
     winners: np.ndarray  # int32 for each query
     confidences: np.ndarray  # float64: the winner's share of the vote, unless graded

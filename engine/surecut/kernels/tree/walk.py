@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from surecut.kernels.bundle import bundle
 from surecut.kernels.jit import helper, inline
 from surecut.kernels.simd.lanes import (
     HAS_AVX512,
@@ -35,6 +36,7 @@ LONGEST_STAGE = 64
 FEWEST_FOR_BALL = 8  # for fewer queries, a node's ball costs more to test than it saves
 
 
+@bundle
 class Queries(NamedTuple):
     rows: np.ndarray  # float64, as given
     picks: np.ndarray  # int32: the row of each query below
@@ -43,6 +45,7 @@ class Queries(NamedTuple):
     homes: np.ndarray  # int32: the node to search first
 
 
+@bundle
 class Block(NamedTuple):
     """One thread's working memory."""
 
