@@ -39,6 +39,11 @@ def test_a_bad_number_of_threads(shell):
     assert status == 2 and errors.startswith("surecut: SURECUT_THREADS cannot be 'lots'.")
 
 
+def test_an_output_that_is_a_loop_of_links(shell):
+    status, errors = shell("ln -s r.html r.html; surecut evaluate a.csv --save m.surecut-model --report r.html")
+    assert status == 2 and errors.count("\n") == 1 and "links form a loop" in errors
+
+
 def test_auto_works_in_little_address_space(shell):
     status, errors = shell("ulimit -v 1200000; surecut evaluate a.csv --repeats 1")
     assert status == 0, errors
