@@ -16,6 +16,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from surecut.runtime.atomic import atomic_write
+from surecut.runtime.batches import batches
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked
@@ -139,7 +140,7 @@ def _json(archive: zipfile.ZipFile, name: str, most_bytes: int) -> State:
 
 def _pieces(array: np.ndarray) -> Iterator[memoryview]:
     content = array.reshape(-1).view(np.uint8).data
-    return (content[start : start + BYTES_AT_ONCE] for start in range(0, len(content), BYTES_AT_ONCE))
+    return (content[batch] for batch in batches(len(content), BYTES_AT_ONCE))
 
 
 def _without_arrays(value: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
