@@ -119,8 +119,8 @@ def parse_numbers(texts: Texts, decimal: str | None, percent: float | None = Non
 
 def hundred_percent(numbers: np.ndarray) -> float:
     """Beside these numbers, 100% is 1, as in a spreadsheet, unless they are plainly percentages themselves."""
-    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
-    return 100.0 if len(sizes) and np.median(sizes) > 1 else 1.0
+    sizes = np.abs(numbers)
+    return 100.0 if 2 * np.count_nonzero(sizes > 1) > np.count_nonzero(sizes > 0) else 1.0
 
 
 def read_numbers(cells: Cells, decimal: str | None, percent: float | None = None) -> tuple[np.ndarray, np.ndarray]:

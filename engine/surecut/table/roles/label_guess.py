@@ -25,6 +25,8 @@ _SIGNIFICANT = 3  # standard deviations
 
 
 def guess_label(contents: Sequence[ColumnContent]) -> ColumnContent | None:
+    if contents and label_rank(contents[-1].name) == 0 and is_suitable(contents[-1]):
+        return contents[-1]
     filled = [content for content in contents if content.present]
     if not filled:
         return None

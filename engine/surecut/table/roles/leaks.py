@@ -78,6 +78,8 @@ class _Labels:
         """Evidence that a blank, or one value, is in the rows of a class and in no others."""
         drawn = np.sort(_values(column, self.class_rows.ravel()).reshape(self.class_rows.shape))
         marks = drawn[:, _CLASS_ROWS // 2]
+        if (marks == marks[0]).all():
+            return None
         suspects = np.count_nonzero(drawn == marks[:, None], axis=1) >= _CLASS_ROWS_ALIKE
         if not suspects.any():
             return None

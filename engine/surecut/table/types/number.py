@@ -17,6 +17,7 @@ _FEW_NUMBERS = 10  # so few may be the codes of a category, such as 0, 1, 2 and 
 _CODE_SHARE = 0.005  # beside those, a word in more of the rows than this is one more code
 _FEW_WORDS = 5  # beside many numbers, so few different words are ways to say that there is none, however common
 _EXACT_DIGITS = 15  # that a float tells apart
+_PROBE = 40  # spellings that show whether a program wrote them
 _SAMPLE = 10_000  # values that show a column's scale
 
 
@@ -31,7 +32,9 @@ class Number(ColumnType):
         if isinstance(self.cells, NumberCells):
             return True
         texts = self.cells.texts
-        return plain_numbers(texts.take(np.arange(0, len(texts), len(texts) // 40 + 1))) is not None
+        if len(texts) > _PROBE:
+            texts = texts.take(np.arange(0, len(texts), len(texts) // _PROBE + 1))
+        return plain_numbers(texts) is not None
 
     @cached_property
     def _currencies(self) -> dict[str, int]:
@@ -167,7 +170,7 @@ class Number(ColumnType):
         if isinstance(cells, TextCells) and not self._looks_plain:
             numbers = self._spelled.values[~matches(cells.texts, "%")]  # those with the sign were read by the others
         percent = self._notation.percent or hundred_percent(numbers)
-        is_flag = len(self.some_numbers) <= 2 and set(self.some_numbers) <= {0, 1}
+        is_flag = len(self.some_numbers) <= 2 and set(self.some_numbers) <= {0, 1} and not len(self.gaps.unreadable)
         return replace(self._notation, percent=percent, is_flag=is_flag, sizes=usual_sizes(self.some_numbers))
 
     @staticmethod
