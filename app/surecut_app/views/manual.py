@@ -26,6 +26,7 @@ FIRST_PAGES = (
     "algorithms.md",
     "promise.md",
     "files.md",
+    "columns.md",
     "models.md",
     "reports.md",
     "auto.md",
