@@ -7,7 +7,7 @@ import numpy as np
 
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
-from surecut.table.related.families import numbered
+from surecut.table.related.families import family_sizes, numbered, parted
 
 # A pattern that independent columns would give this often is just a common one, as with a few yes/no columns.
 COPIES_BY_CHANCE = 5
@@ -44,7 +44,7 @@ def fingerprints(variables: Iterable[Variable], rows: int, job: Job) -> np.ndarr
 def equal_rows(variables: Sequence[Variable], hashes: np.ndarray, job: Job) -> np.ndarray:
     """A family for each set of rows with one fingerprint, unless chance would give as many."""
     patterns = numbered(hashes)
-    repeated = np.flatnonzero(np.bincount(patterns)[patterns] > 1)
+    repeated = np.flatnonzero(family_sizes(patterns) > 1)
     expected = np.full(len(repeated), float(len(hashes)))
     for variable in sorted(variables, key=lambda variable: -variable.distinct):
         if not len(repeated):
@@ -53,7 +53,7 @@ def equal_rows(variables: Sequence[Variable], hashes: np.ndarray, job: Job) -> n
         values = variable.read()
         expected *= _occurrences(values[repeated], values) / len(values)
         repeated, expected = repeated[expected >= COPIES_BY_CHANCE], expected[expected >= COPIES_BY_CHANCE]
-    return _parted(patterns, repeated)
+    return parted(patterns, repeated)
 
 
 def sparse_fingerprints(matrix: Any, job: Job) -> np.ndarray:
@@ -68,7 +68,7 @@ def sparse_fingerprints(matrix: Any, job: Job) -> np.ndarray:
 def equal_sparse_rows(matrix: Any, hashes: np.ndarray, job: Job) -> np.ndarray:
     """As `equal_rows`. A pattern's chance is that of its cells holding their values, and of all others being zero."""
     count, patterns = len(hashes), numbered(hashes)
-    repeated = np.flatnonzero(np.bincount(patterns)[patterns] > 1)
+    repeated = np.flatnonzero(family_sizes(patterns) > 1)
     if not len(repeated):
         return patterns
     rows = matrix[repeated]
@@ -81,7 +81,7 @@ def equal_sparse_rows(matrix: Any, hashes: np.ndarray, job: Job) -> np.ndarray:
         same += _occurrences(wanted, _cell_hashes(part))
     empty = np.log(np.maximum(count - filled, 1) / count)
     chance = empty.sum() + _row_sums(np.log(same[cell] / count) - empty[rows.indices], rows.indptr)
-    return _parted(patterns, repeated[count * np.exp(chance) >= COPIES_BY_CHANCE])
+    return parted(patterns, repeated[count * np.exp(chance) >= COPIES_BY_CHANCE])
 
 
 def _occurrences(wanted: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -100,11 +100,3 @@ def _cell_hashes(matrix: Any) -> np.ndarray:
 
 def _row_sums(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return np.diff(np.concatenate([np.zeros(1, values.dtype), values.cumsum()])[starts])
-
-
-def _parted(patterns: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """With each of these rows on its own."""
-    if not len(rows):
-        return patterns
-    patterns[rows] = len(patterns) + np.arange(len(rows))
-    return numbered(patterns)

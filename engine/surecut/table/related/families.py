@@ -22,6 +22,20 @@ def numbered(keys: np.ndarray) -> np.ndarray:
     return np.unique(keys, return_inverse=True)[1].astype(np.int32)
 
 
+def parted(families: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """With each of these rows on its own."""
+    if not len(rows):
+        return families
+    keys = families.copy()
+    keys[rows] = len(families) + np.arange(len(rows))
+    return numbered(keys)
+
+
+def family_sizes(families: np.ndarray) -> np.ndarray:
+    """For each row."""
+    return np.bincount(families)[families]
+
+
 def has_relatives(families: np.ndarray) -> bool:
     return bool(families.max() + 1 < len(families))
 
@@ -31,7 +45,7 @@ def are_the_classes(families: np.ndarray, labels: np.ndarray) -> bool:
     known = (families >= 0) & (labels >= 0)
     families, labels = families[known], labels[known]
     cells = numbered(families.astype(np.int64) << 32 | labels)
-    return bool(2 * np.sum(2 * np.bincount(cells)[cells] > np.bincount(labels)[labels]) > len(labels))
+    return bool(2 * np.sum(2 * family_sizes(cells) > family_sizes(labels)) > len(labels))
 
 
 def representatives(families: np.ndarray) -> np.ndarray:
@@ -60,8 +74,7 @@ def merged(families: np.ndarray, links: Links, limit: float) -> np.ndarray:
 
 def united(families: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Both kinds of family in one. Where they would chain, the largest of the others give way first."""
-    sizes = np.bincount(others)
-    links = Links(np.arange(len(others)), representatives(others)[others], -sizes[others])
+    links = Links(np.arange(len(others)), representatives(others)[others], -family_sizes(others))
     return merged(families, links, size_limit(len(families), np.bincount(families).max()))
 
 

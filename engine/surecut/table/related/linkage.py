@@ -23,8 +23,8 @@ _PLAIN_SHARE, _FEWEST_STEADY = 0.25, 3  # failing that, this share must have a c
 _TELLING = 0.75  # of the distance to the nearest strangers, in a column that sets relatives apart
 _SLACK, _MOST_RELATIVES = 1.6, 0.95  # a link may be this many times as long as that share of the true ones seen
 _FALSE_SHARE = 0.05  # but no longer than would reach this share of their nearest strangers
-_THINNING = 12
-_MOST_PASSES, _WINDOW = 24, 2
+_THINNING = 12  # one row in so many is searched for families too large to show among all
+_MOST_PASSES, _WINDOW = 24, 2  # orders to sort the rows in, and how many following rows each is compared with
 _FEW_NEW = 0.003  # the search ends when three passes add less than this share to the links
 _BATCH = 2**16
 

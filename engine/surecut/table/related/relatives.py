@@ -18,7 +18,15 @@ from surecut.table.related.copies import (
     mixed,
     sparse_fingerprints,
 )
-from surecut.table.related.families import are_the_classes, has_relatives, numbered, representatives, united
+from surecut.table.related.families import (
+    are_the_classes,
+    family_sizes,
+    has_relatives,
+    numbered,
+    parted,
+    representatives,
+    united,
+)
 from surecut.table.related.linkage import near_copies
 from surecut.table.roles.assign import Column
 from surecut.table.roles.subjects import subject_codes
@@ -153,7 +161,10 @@ def _others(
         return None, False
     hashes, equal = copies or _copies(clues, contents, job)
     near = near_copies(_variables(clues, contents), hashes, subjects, job)
-    return (equal, False) if near is None else (near, True)
+    if near is None:
+        return equal, False
+    are_common = family_sizes(numbered(hashes)) > family_sizes(equal)  # patterns that chance explains stay apart
+    return parted(near, np.flatnonzero(are_common)), True
 
 
 def _marked_copies(hashes: np.ndarray, families: np.ndarray, labels: np.ndarray) -> np.ndarray | None:

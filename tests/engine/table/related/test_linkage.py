@@ -47,6 +47,13 @@ def test_a_join_is_found_whatever_the_sizes(sizes):
     assert partition(table.groups()) == partition(truth)
 
 
+def test_a_common_pattern_stays_apart_among_near_copies():
+    frame, truth = near_copies(tables.joined, 150)
+    blank = pd.DataFrame({"outcome": ["paid"] * 4000})
+    families = table_from_frame(pd.concat([frame, blank])).groups()
+    assert partition(families) == partition(np.r_[truth, 150 + np.arange(4000)])
+
+
 def test_a_wide_table_of_flags():
     random = np.random.default_rng(0)
     flags = pd.DataFrame((random.random((300, 400)) < 0.05) * 1).add_prefix("flag_").assign(label=np.arange(300) % 2)
