@@ -36,7 +36,7 @@ def test_evaluate_gives_the_fixed_keys_and_no_promise_without_a_target(surecut):
 def test_a_saved_model_scores_at_the_promised_threshold(surecut, tmp_path):
     status, out, errors = surecut(f"{EVALUATE} --target 90% --save m.surecut-model --json")
     promise = json.loads(out)["promise"]
-    assert status == 0 and "contains your training rows" in errors
+    assert status == 0 and "without their IDs" in errors
     assert promise["target"] == 0.9 <= promise["accuracy"] and 0.5 < promise["decided"] <= 1
     status, out, errors = surecut("score m.surecut-model new.csv --output out.csv")
     assert (status, errors) == (0, "") and "against a target of 90%" in out

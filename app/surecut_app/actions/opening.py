@@ -7,9 +7,9 @@ from typing import Any
 
 from PySide6.QtGui import QGuiApplication
 
+from surecut.api.loading import load_model
 from surecut.classifiers.svm.libsvm import is_libsvm_model
 from surecut.io.options import ReadOptions
-from surecut.model.saving import load_model
 from surecut.project.project import DataProblem, Project, load_project
 from surecut.project.project_file import ProjectFile
 from surecut.runtime.errors import SurecutError

@@ -17,6 +17,7 @@ from surecut_app.actions.context import ActionContext
 from surecut_app.state.runs import Outcome
 from surecut_app.state.workspace import stem_of
 from surecut_app.views.scoring.dialogs import ScoredDialog, ScoreDialog
+from surecut_app.views.scoring.save_model import SaveModelDialog
 
 PREVIEWED_SHEET_ROWS = 20_000  # a workbook cannot be read in part
 
@@ -50,10 +51,12 @@ class Scoring:
             self._context.attempt("Preparing the model", partial(_model_of, outcome), use, "There is no model.")
 
     def _save(self, stem: str, model: Model) -> None:
-        if model.privacy_note and not self._dialogs.ask("Save the model?", model.privacy_note, ["Save…"]):
+        dialog = SaveModelDialog(model, self._dialogs.parent)
+        if not self._dialogs.run(dialog):
             return
+        save = dialog.chosen.save
         if path := self._dialogs.file_to_save("Save the model", stem, {MODEL_SUFFIX: "Surecut models"}):
-            self._context.write(path, partial(model.save, path), lambda _: self._context.preferences.remember(path))
+            self._context.write(path, partial(save, path), lambda _: self._context.preferences.remember(path))
 
     def _choose_source(self, model: Model) -> None:
         if path := self._dialogs.file_to_open("Choose the file to score"):
@@ -66,17 +69,20 @@ class Scoring:
         dialog = ScoreDialog(model, file, suggested, self._context.tasks, self._dialogs)
         if not self._dialogs.run(dialog):
             return
-        output, options, neighbours = dialog.output, dialog.options, dialog.neighbours
+        output, options = dialog.output, dialog.options
+        score = partial(score_file, model, options=options, neighbours=dialog.neighbours, reasons=dialog.reasons)
 
-        def work(job: Job) -> tuple[Summary, Table | None]:
+        def work(hold: bool, job: Job) -> tuple[Summary, Table | None]:
             rows = source if isinstance(source, Path) else unlabelled_rows(source)
-            summary = score_file(model, rows, output, job, options=options, neighbours=neighbours)
+            summary = score(rows, output, job, hold=hold)
             return summary, _start_of(output, summary)
 
         def show(scored: tuple[Summary, Table | None]) -> None:
-            self._dialogs.run(ScoredDialog(output, *scored, self._dialogs.parent))
+            outcome = ScoredDialog(output, *scored, self._dialogs.parent)
+            if self._dialogs.run(outcome) and outcome.released:
+                self._context.write(output, partial(work, False), show)
 
-        self._context.write(output, work, show)
+        self._context.write(output, partial(work, True), show)
 
 
 def _start_of(output: Path, summary: Summary) -> Table | None:

@@ -36,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, (metavar, help_text) in OUTPUTS.items():
         group.add_argument(f"--{name}", type=Path, metavar=metavar, help=help_text)
     group.add_argument(
+        "--keep-evidence", action="store_true", help="With --save, keep the training rows and IDs for `--neighbours`."
+    )
+    group.add_argument(
         "--class-name",
         action="append",
         default=[],
@@ -77,6 +80,8 @@ def run(args: argparse.Namespace) -> int:
 def _check_before_the_wait(args: argparse.Namespace, spec: RunSpec) -> None:
     if args.compare_methods and spec.algorithm != "knn":
         raise SurecutError(f"--compare-methods compares the search methods of knn, not of {spec.algorithm}.")
+    if args.keep_evidence and not args.save:
+        raise SurecutError("--keep-evidence is about the saved model, so it needs --save.")
     if args.threshold is not None and not math.isfinite(args.threshold):
         raise SurecutError(f"The threshold cannot be {args.threshold}.")
     paths = [path for name in OUTPUTS if (path := getattr(args, name))]
@@ -138,7 +143,7 @@ def _write_outputs(
     if args.save:
         from surecut.api.model import Model
 
-        model = Model.from_run(table, result, promise, confidence=args.confidence)
+        model = Model.from_run(table, result, promise, confidence=args.confidence, keep_evidence=args.keep_evidence)
         model.save(args.save, job)
         said.append(f"Saved the model to {args.save}. {model.privacy_note}".strip())
     if args.report:

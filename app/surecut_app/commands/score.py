@@ -16,6 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("data", type=Path, metavar="DATA", help="a table with the columns that the model was trained on")
     add("--output", type=Path, required=True, metavar="FILE", help="the scored rows: .csv, .tsv, .xlsx or .parquet")
     add("--neighbours", type=int, default=0, metavar="N", help="also name the first N training rows that voted")
+    add("--reasons", type=int, default=0, metavar="N", help="also give the N cells that weigh most for each answer")
+    add("--no-hold", action="store_true", help="decide rows even if the file has changed; they are not promised")
     add("--threshold", type=float, metavar="X", help="use this threshold instead of the model's; nothing is promised")
     add("--json", action="store_true", help="print the summary as JSON")
     read_options.add_arguments(parser)
@@ -31,9 +33,11 @@ def run(args: argparse.Namespace) -> int:
         model = load_model(args.model, job)
         if args.threshold is not None:
             model = model.with_threshold(args.threshold)
-        summary = score_file(model, args.data, args.output, job, options=options, neighbours=args.neighbours)
+        choices = {"neighbours": args.neighbours, "reasons": args.reasons, "hold": not args.no_hold}
+        summary = score_file(model, args.data, args.output, job, options=options, **choices)
     if args.json:
         print(json.dumps(asdict(summary) | {"review": summary.review}))
     else:
-        say(f"{summary}\nWrote {args.output}.")
+        release = " To release its rows without a promise, add --no-hold." if summary.on_hold else ""
+        say(f"{summary}\nWrote {args.output}.{release}")
     return 0

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from surecut.api.summary import PromiseWarning, Summary
+from surecut.api.summary import PromiseWarning, Summary, hold_for
 from surecut.evaluation.result import RunResult
 from surecut.io.frames import grid_of_frame
 from surecut.model.column_names import names_beside
-from surecut.model.file_tally import FileTally
+from surecut.model.decisions import Extras
+from surecut.model.file_tally import FileFindings, FileTally
 from surecut.model.pipeline import Pipeline
 from surecut.presentation.promise_words import statement
-from surecut.presentation.row_reasons import added_columns
+from surecut.presentation.row_reasons import Hold, added_columns
 from surecut.presentation.scoring_words import NO_THRESHOLD, hand_set_terms, privacy_note, what_it_predicts
 from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
@@ -23,7 +24,7 @@ from surecut.runtime.atomic import refuse_to_overwrite
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
-from surecut.runtime.state import Damaged, State, checked_items
+from surecut.runtime.state import Damaged, State, checked, checked_items
 from surecut.storage.container import kind_of, write_container
 from surecut.table.table import Table
 
@@ -36,6 +37,7 @@ class Model:
     pipeline: Pipeline
     terms: tuple[str, ...] = (NO_THRESHOLD,)  # the promise's headline, then its details
     origin: Path | None = None  # the file that it was loaded or trained from, which no output may replace
+    keeps_evidence: bool = False  # when it is saved
 
     @classmethod
     def from_run(
@@ -46,6 +48,7 @@ class Model:
         *,
         threshold: float | None = None,
         confidence: str | None = None,
+        keep_evidence: bool = False,
     ) -> "Model":
         """A given threshold is hand-set, and wins over the promise, which is by default for the run's own target."""
         if result.final is None:
@@ -60,7 +63,7 @@ class Model:
             terms = (stated.headline, *stated.details)
         else:
             policy, terms = Policy.without_threshold(result.confidence(confidence), classes), (NO_THRESHOLD,)
-        return cls(Pipeline.from_run(table, result, policy), terms, table.path)
+        return cls(Pipeline.from_run(table, result, policy), terms, table.path, keep_evidence)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -76,7 +79,8 @@ class Model:
 
     @property
     def privacy_note(self) -> str:
-        return privacy_note(self.pipeline)
+        """Of the file that `save` writes."""
+        return privacy_note(self.as_saved().pipeline)
 
     def with_threshold(self, threshold: float) -> "Model":
         """The same model under a hand-set threshold, which promises nothing."""
@@ -85,42 +89,56 @@ class Model:
         policy = Policy.hand_set(threshold, self.policy.confidence, len(self.classes))
         return replace(self, pipeline=replace(self.pipeline, policy=policy), terms=(hand_set_terms(threshold),))
 
-    def score(self, frame: Any, neighbours: int = 0) -> "pd.DataFrame":
+    def score(self, frame: Any, neighbours: int = 0, *, reasons: int = 0, hold: bool = True) -> "pd.DataFrame":
         """The frame's rows and index, with `prediction`, `confidence`, `decision` and `reason` added."""
-        scored, summary = self.score_with_summary(frame, neighbours)
+        scored, summary = self.score_with_summary(frame, neighbours, reasons=reasons, hold=hold)
         for warning in summary.warnings:
             warnings.warn(warning, PromiseWarning, stacklevel=2)
         return scored
 
-    def score_with_summary(self, frame: Any, neighbours: int = 0) -> tuple["pd.DataFrame", Summary]:
+    def score_with_summary(
+        self, frame: Any, neighbours: int = 0, *, reasons: int = 0, hold: bool = True
+    ) -> tuple["pd.DataFrame", Summary]:
         import pandas as pd
 
+        self.pipeline.check(extras := Extras(neighbours, reasons))
         is_frame = isinstance(frame, pd.DataFrame)
         parts = [frame.iloc[rows] for rows in batches(len(frame), batch_rows(frame.shape[1]))] if is_frame else []
-        tally, added = FileTally(self.pipeline), []
-        for part in parts or [frame]:
-            decisions = self.pipeline.decide(grid_of_frame(part), Job(), neighbours)
-            tally.add(decisions)
-            added.append(pa.table(added_columns(decisions, self.pipeline)))
-        scored = pa.concat_tables(added).to_pandas()
+        scored, found = self._added(parts or [frame], extras, Hold.NONE)
+        if (needed := hold_for(found, self.pipeline, hold)) is not Hold.NONE:
+            scored, found = self._added(parts or [frame], extras, needed)
         if is_frame:
             names = names_beside(list(frame.columns), list(scored.columns))
             scored = pd.concat([frame.set_axis(names, axis=1), scored.set_axis(frame.index)], axis=1)
-        return scored, Summary.of(tally.findings(), self.policy, self.terms[0])
+        return scored, Summary.of(found, self.policy, needed, self.terms[0])
 
-    def save(self, path: str | Path, job: Job | None = None) -> None:
+    def _added(self, parts: list[Any], extras: Extras, hold: Hold) -> tuple["pd.DataFrame", FileFindings]:
+        tally, added = FileTally(self.pipeline), []
+        for part in parts:
+            decisions = self.pipeline.decide(grid_of_frame(part), Job(), extras)
+            tally.add(decisions)
+            added.append(pa.table(added_columns(decisions, self.pipeline, hold)))
+        return pa.concat_tables(added).to_pandas(), tally.findings()
+
+    def as_saved(self, keep_evidence: bool | None = None) -> "Model":
+        """Without its IDs, and the rows that do not vote, unless that is asked for now or was before."""
+        if self.keeps_evidence if keep_evidence is None else keep_evidence:
+            return replace(self, keeps_evidence=True)
+        return replace(self, pipeline=self.pipeline.without_evidence(), keeps_evidence=False)
+
+    def save(self, path: str | Path, job: Job | None = None, *, keep_evidence: bool | None = None) -> None:
         if self.origin and kind_of(self.origin) != "model":
             refuse_to_overwrite(path, self.origin)
-        write_container(path, "model", self.state(), job or Job())
+        write_container(path, "model", self.as_saved(keep_evidence).state(), job or Job())
 
     def state(self) -> State:
-        return self.pipeline.state() | {"terms": self.terms}
+        return self.pipeline.state() | {"terms": self.terms, "keeps_evidence": self.keeps_evidence}
 
     @classmethod
     def restore(cls, state: State, origin: Path | None = None) -> "Model":
         if not (terms := checked_items(state, "terms", str)):
             raise Damaged("terms")
-        return cls(Pipeline.restore(state), terms, origin)
+        return cls(Pipeline.restore(state), terms, origin, checked(state, "keeps_evidence", bool))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Dask and multiprocessing send a model to their workers as its state, whatever the classifier holds."""

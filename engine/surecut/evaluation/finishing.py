@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Predictions, Training
+from surecut.evaluation.screening import screened_rows
 from surecut.evaluation.split_tests import SplitTest, each_split_tested
-from surecut.evaluation.study import Study, unreadable_rows
+from surecut.evaluation.study import Study
 from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
+from surecut.promise.reliance import Reliance
 from surecut.promise.screen import Screen
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
@@ -26,8 +28,9 @@ def locked_calibration(
     job.report("Checking the locked-away rows", 0.8)
 
     def answer(locked: Training) -> Answers:
-        answers = answers_on(locked, classifier.predict(locked.features, job))
-        return replace(answers, screened=_screened(table, screen, locked, job), times=study.times_of(answers.rows))
+        answers = answers_on(locked, classifier.predict(screen.tamed(locked.features), job))
+        screened = screened_rows(table, screen, answers.rows, job)
+        return replace(answers, screened=screened, times=study.times_of(answers.rows))
 
     assert study.locked
     answers = answer(study.locked)
@@ -35,17 +38,19 @@ def locked_calibration(
     return Calibration(_with_groups(answers, study), plain, _with_groups(planning, study))
 
 
-def pooled_calibration(table: Table, study: Study, tested: Answers, plain: Sequence[Answers], job: Job) -> Calibration:
+def pooled_calibration(
+    table: Table, study: Study, tested: Answers, plain: Sequence[Answers], reliance: Reliance | None, job: Job
+) -> Calibration:
     """Each row's answer is that of its split's model, and it is screened by that model's training rows."""
     job.report("Checking the pooled answers", 0.8)
     assert tested.splits is not None
-    screens = {split: Screen.fit(study.training(split), job) for split in np.unique(tested.splits).tolist()}
+    screens = {split: Screen.fit(study.training(split), reliance, job) for split in np.unique(tested.splits).tolist()}
 
     def screened(answers: Answers) -> Answers:
-        flags, places = np.zeros(len(answers), bool), np.searchsorted(study.layout.rows, answers.rows)
+        flags = np.zeros(len(answers), bool)
         for split, screen in screens.items():
             own = answers.splits == split
-            flags[own] = _screened(table, screen, study.data.take(places[own]), job)
+            flags[own] = screened_rows(table, screen, answers.rows[own], job)
         return replace(answers, screened=flags, times=study.times_of(answers.rows))
 
     return Calibration(_with_groups(screened(tested), study), screened(Answers.merged(plain)) if plain else None)
@@ -65,10 +70,6 @@ def planning_answers(study: Study, tested: Answers | None, first: Classifier | N
     if study.layout.copies is not None:
         planning = planning.take(~study.layout.copies[np.searchsorted(study.layout.rows, planning.rows)])
     return replace(planning, times=study.times_of(planning.rows))
-
-
-def _screened(table: Table, screen: Screen, asked: Training, job: Job) -> np.ndarray:
-    return screen.reasons(asked.features, job).flagged | unreadable_rows(table, asked.features.rows, job)
 
 
 def _with_groups(answers: Answers, study: Study) -> Answers:

@@ -16,6 +16,7 @@ from surecut.promise.goal import Goal
 from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise, make_promise, refused
 from surecut.promise.refusal import Cause, Refusal
+from surecut.promise.reliance import Driver, Reliance
 from surecut.promise.screen import Screen
 from surecut.runtime.errors import SurecutError
 
@@ -51,10 +52,15 @@ class RunResult:
     candidates: dict[str, Curve] = field(default_factory=dict)  # what tuning tried, out of fold on training rows
     cancelled: bool = False
     date_column: str | None = None  # if the rows were ordered by one
+    reliance: Reliance | None = None  # None after Cancel, and in a run of format 1
     final: FinalModel | None = None  # None after Cancel, or if none was asked for
     calibration: Calibration | None = None  # None after Cancel, or without a goal
     # Some splits' classifiers that would be slow to fit again. Only a cache: see `study.split_model`.
     split_classifiers: dict[int, Classifier] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def drivers(self) -> tuple[Driver, ...]:
+        return self.reliance.drivers if self.reliance else ()
 
     @property
     def classes(self) -> tuple[str, ...]:

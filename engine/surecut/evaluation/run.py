@@ -13,6 +13,7 @@ from surecut.evaluation.finishing import answers_on, locked_calibration, plannin
 from surecut.evaluation.pooling import Pool, curve_of
 from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import FinalModel, RunResult, Snapshot
+from surecut.evaluation.screening import held_out_splits
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.split_tests import Part, SplitTest, each_split_tested, new_classifier
 from surecut.evaluation.splits import Units
@@ -20,6 +21,7 @@ from surecut.evaluation.study import PLENTY_OF_ROWS, lay_out, rows_of_test_file
 from surecut.kernels.jit import announcing_compiles
 from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
+from surecut.promise.reliance import Reliance, measure_reliance
 from surecut.promise.screen import Screen
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
@@ -96,6 +98,7 @@ class _Running:
         self.candidates: dict[str, Curve] = {}
         self.first: Classifier | None = None  # the first split's, while its choices or its findings are needed
         self.kept: dict[int, Classifier] = {}
+        self.reliance: Reliance | None = None
         self.final: FinalModel | None = None
         self.calibration: Calibration | None = None
         self.status, self.stages, self.first_ended = "Learning", self.splits_planned, 0.0
@@ -121,6 +124,10 @@ class _Running:
         """Yields whenever there is something new to show: True if it must not wait for the next due snapshot."""
         self.stages += final_model
         yield from self._test_file() if self.has_test_file else self._test_splits()
+        self.status = "Measuring which columns matter"
+        yield True
+        held_out = held_out_splits(self.study, self.pool.splits, self.first, self.kept, self.part)
+        self.reliance = measure_reliance(held_out, self.table.schema(), self.part)
         if final_model:
             self.status = "Fitting the final model"
             yield True
@@ -183,7 +190,7 @@ class _Running:
         elif not self.has_test_file:
             training = training.take(study.splits.make(0)[0])
             self.remarks.append(Remark(Code.NOT_REFITTED, len(training)))
-        screen = Screen.fit(training, self.part)
+        screen = Screen.fit(training, self.reliance, self.part)
         if study.spec.goal:
             self.calibration = self._calibrate(classifier, screen)
         return FinalModel(classifier, screen, training.classes, training.features.rows)
@@ -192,7 +199,7 @@ class _Running:
         study = self.study
         tested = None if self.has_test_file else self.pool.answers(study.data.classes, study.layout.rows)
         if tested and study.spec.pools:
-            return pooled_calibration(self.table, study, tested, self.plain, self.part)
+            return pooled_calibration(self.table, study, tested, self.plain, self.reliance, self.part)
         planning = planning_answers(study, tested, self.first, self.part)
         return locked_calibration(self.table, study, classifier, screen, planning, self.part)
 
@@ -229,6 +236,7 @@ class _Running:
             remarks=tuple(self.remarks),
             candidates=self.candidates,
             cancelled=cancelled,
+            reliance=self.reliance,
             final=self.final,
             calibration=self.calibration,
             split_classifiers=self.kept,

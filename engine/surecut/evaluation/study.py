@@ -21,7 +21,6 @@ from surecut.table.table import Table
 PLENTY_OF_ROWS = 250_000  # one more fit on so many gains too little
 POOLED_SHARE, MOST_WINDOWS = 0.5, 6  # of the latest rows, which a promise by time is checked on
 UNKNOWN_CLASS = "(not in training)"
-CELLS_AT_ONCE = 2_000_000
 _UNLABELLED, _UNKNOWN = -1, -2  # as Schema.apply gives them
 
 
@@ -112,19 +111,6 @@ def study_of(table: Table, spec: RunSpec, layout: Layout) -> Study:
         raise SurecutError(f"{table.name} no longer has a label in every row that the run learned from.")
     data = replace(labelled.take(places), groups=layout.groups)
     return Study(spec, data, layout, layout.splits(spec, data.labels))
-
-
-def unreadable_rows(table: Table, rows: np.ndarray, job: Job) -> np.ndarray:
-    """Which of these rows scoring would send to review for their cells alone, such as a word among numbers."""
-    schema, found = table.schema(), np.zeros(len(rows), bool)
-    features, step = table.features().take(rows), max(1, CELLS_AT_ONCE // len(schema.levels))
-    for start in () if features.is_sparse else range(0, len(rows), step):
-        job.check()
-        part = features.take(slice(start, start + step))
-        # An unreadable cell is a blank among the features, so only rows with a blank are read again.
-        if len(gaps := np.flatnonzero(np.isnan(part.values()).any(axis=1))):
-            found[start + gaps] = schema.apply(table.grid.take(part.rows[gaps])).reasons != ""
-    return found
 
 
 def rows_of_test_file(table: Table, spec: RunSpec, test_table: Table) -> tuple[Training, list[Remark]]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from surecut.table.roles.outputs import GIVEN_WAY
+
 
 def names_beside(typed: list[Any], added: list[str]) -> list[Any]:
     """The input's column names. The added columns keep their own, so one that clashes, say `decision`, gives way."""
@@ -9,7 +11,7 @@ def names_beside(typed: list[Any], added: list[str]) -> list[Any]:
     for name in typed:
         if name in added:
             while name in taken:
-                name += " (input)"
+                name += GIVEN_WAY
             taken.add(name)
         names.append(name)
     return names

@@ -13,7 +13,9 @@ from surecut.evaluation.study import Study, split_model, study_of
 from surecut.io.writers.delimited import CELLS_AT_ONCE, csv_writer
 from surecut.model.column_names import names_beside
 from surecut.model.profile import ColumnProfile, Ranges
+from surecut.model.top_reasons import Contrasts, cell_texts
 from surecut.runtime.atomic import refuse_to_overwrite
+from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.table.features import Features
@@ -22,7 +24,7 @@ from surecut.table.table import Table
 
 __all__ = ["ColumnProfile", "Explainer", "Explanation", "Neighbour"]
 
-MOST_LISTED = 100
+MOST_LISTED, MOST_REASONS_SHOWN = 100, 3
 REMEMBERED_CELLS = 10_000_000  # the splits' models that are at hand have learned from no more, unless there is just one
 REFITTED = "The model was fitted again to explain this row, and now answers differently."
 
@@ -47,6 +49,8 @@ class Explanation:
     voters: dict[str, float]  # each model's share of a blended answer
     note: str
     voter_count: int
+    rows_voted: bool  # False if the neighbours are only similar, and had no share in the answer
+    reasons: tuple[str, ...]  # the cells that weigh most for the answer, such as `age = 41`
     neighbours: tuple[Neighbour, ...]  # the nearest of those that voted
     profile: tuple[ColumnProfile, ...]
 
@@ -83,11 +87,23 @@ class Explainer:
     def _schema(self) -> Schema:
         return self._table.schema()
 
+    @cached_property
+    def _contrasts(self) -> Contrasts | None:
+        reliance = self._result.reliance
+        return Contrasts.of(self._study.data.features, self._schema, reliance) if reliance else None
+
+    def _reasons(self, classifier: Classifier, features: Features, job: Job) -> tuple[str, ...]:
+        if self._contrasts is None:
+            return ()
+        reasons = self._contrasts.top_reasons(classifier, features, self._schema, MOST_REASONS_SHOWN, job)
+        return tuple(filter(None, cell_texts(reasons, features, self._schema)[0]))
+
     def explain(self, row: int, job: Job) -> Explanation:
         tested, table, place = self._result.tested, self._table, self._place(row)
         with self._lock:
             model, features, evidence = self._ask(place, job)
             same = model.classifier.predict(features, job).labels[0] == tested.labels[place]
+            reasons = self._reasons(model.classifier, features, job)
         listed = model.training.take(evidence.rows[:MOST_LISTED])
         rows = listed.features.rows
         profile = model.ranges.profile(features, listed.features.take(slice(1)), self._tested_table, row)
@@ -103,6 +119,8 @@ class Explainer:
             voters=evidence.voters,
             note=evidence.note if same else f"{REFITTED} {evidence.note}".strip(),
             voter_count=len(evidence.rows),
+            rows_voted=evidence.rows_voted,
+            reasons=reasons,
             neighbours=tuple(map(Neighbour, rows.tolist(), table.ids(rows), labels, *figures, map(tuple, values))),
             profile=profile,
         )
@@ -115,11 +133,8 @@ class Explainer:
         grid, rows = self._table.grid, model.training.features.rows[evidence.rows]
         added = {"row": rows + 1, "distance": evidence.distances, "weight": evidence.weights}
         names = names_beside(grid.take(rows[:0]).typed().column_names, list(added))
-        step = max(1, CELLS_AT_ONCE // len(names))
         with csv_writer(path, [*added, *names]) as writer:
-            for start in range(0, len(rows), step):
-                job.report(f"Writing {Path(path).name}", start / len(rows))
-                part = slice(start, start + step)
+            for part in batches(len(rows), batch_rows(len(names), CELLS_AT_ONCE), job, f"Writing {Path(path).name}"):
                 writer.write([*(column[part] for column in added.values()), *grid.take(rows[part]).typed().columns])
 
     def _place(self, row: int) -> int:

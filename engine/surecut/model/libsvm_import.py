@@ -9,7 +9,7 @@ from surecut.classifiers.catalog import find_algorithm
 from surecut.classifiers.svm.classifier import SupportVectorMachine
 from surecut.classifiers.svm.libsvm import read_libsvm
 from surecut.io.grid import Grid
-from surecut.model.decisions import Decisions
+from surecut.model.decisions import Decisions, Extras
 from surecut.model.pipeline import Pipeline
 from surecut.preprocessing.encoding import Encoder
 from surecut.promise.policy import Policy
@@ -39,13 +39,13 @@ def _widened(
 
 
 class _Imported(Pipeline):
-    def decide(self, grid: Grid, job: Job, neighbours: int = 0) -> Decisions:
+    def decide(self, grid: Grid, job: Job, extras: Extras) -> Decisions:
         """LIBSVM counts a row's features beyond the model's last in every distance, so they must not be cut off."""
         assert self.schema.sparse
         first_index = self.schema.sparse.first_index
         width = grid.sparse.matrix.shape[1] + grid.sparse.first_index - first_index if grid.sparse else 0
         if width <= len(self.schema.levels):
-            return super().decide(grid, job, neighbours)
+            return super().decide(grid, job, extras)
         machine = Machine.restore(self.classifier.state()["machine"], len(self.schema.levels))
         schema, classifier = _widened(machine, self.classes, width, first_index)
-        return replace(self, schema=schema, classifier=classifier).decide(grid, job, neighbours)
+        return replace(self, schema=schema, classifier=classifier).decide(grid, job, extras)

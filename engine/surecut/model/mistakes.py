@@ -11,6 +11,7 @@ from surecut.classifiers.base import REJECTED, Classifier, Training
 from surecut.classifiers.catalog import find_algorithm
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.study import study_of
+from surecut.runtime.batches import batches
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 
@@ -69,10 +70,9 @@ def _worth_searching(data: Training, result: RunResult) -> np.ndarray:
 
 def _outvoted(search: Classifier, data: Training, positions: np.ndarray, job: Job) -> np.ndarray:
     against = np.zeros(len(positions))
-    for start in range(0, len(positions), ROWS_AT_ONCE):
-        job.report("Looking for labelling mistakes", start / len(positions))
-        part = data.take(positions[start : start + ROWS_AT_ONCE])
+    for rows in batches(len(positions), ROWS_AT_ONCE, job, "Looking for labelling mistakes"):
+        part = data.take(positions[rows])
         answers = search.predict(part.features, job)
-        against[start : start + ROWS_AT_ONCE] = answers.confidences["vote"] * (answers.labels != part.labels)
+        against[rows] = answers.confidences["vote"] * (answers.labels != part.labels)
     strongest = np.argsort(-against, kind="stable")[:MOST_EXAMINED]
     return positions[strongest[against[strongest] > 0]]

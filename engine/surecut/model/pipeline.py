@@ -1,28 +1,34 @@
-"""All that decides a new row: column types, classifier, screen and policy."""
+"""All that decides a new row: column types, classifier, screen and policy, and what tells if a file has changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from surecut.classifiers.base import Classifier
+from surecut.classifiers.base import Classifier, Training
 from surecut.classifiers.catalog import find_algorithm
 from surecut.evaluation.result import RunResult
-from surecut.evaluation.study import UNKNOWN_CLASS
+from surecut.evaluation.study import UNKNOWN_CLASS, study_of
+from surecut.io.cells import Cells
+from surecut.io.dates import parse_dates
 from surecut.io.grid import Grid
-from surecut.model.decisions import Decisions
-from surecut.model.fingerprint import fingerprint
+from surecut.io.names import key
+from surecut.model.calendar_columns import calendar_features
+from surecut.model.decisions import Decisions, Extras
 from surecut.model.fitted import classifier_state, predicted_classes, restore_classifier
+from surecut.model.known_rows import KnownRows
 from surecut.model.row_names import RowNames
-from surecut.promise.answers import passes
+from surecut.model.top_reasons import MOST_REASONS, Contrasts
 from surecut.promise.policy import Policy
-from surecut.promise.screen import Screen
+from surecut.promise.screen import Oddity, Screen
 from surecut.promise.shift import Baseline
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked, optional
 from surecut.table.schema import Schema
 from surecut.table.table import Table
+
+STRONG = 0.03  # the importance from which a smaller move of a column matters
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,28 +40,33 @@ class Pipeline:
     policy: Policy
     screen: Screen
     baseline: Baseline | None = None
+    known_rows: KnownRows | None = None
+    contrasts: Contrasts | None = None  # None if its reliance on the columns was never measured, as in format 1
+    group_column: str | None = None
     row_names: RowNames | None = None
-    table_print: int | None = None  # the fingerprint of the table that it came from
 
     @classmethod
     def from_run(cls, table: Table, result: RunResult, policy: Policy) -> "Pipeline":
-        final, algorithm = result.final, result.spec.algorithm
+        final, schema, study = result.final, table.schema(), study_of(table, result.spec, result.layout)
         assert final
-        baseline, groups = None, table.groups()
-        if result.calibration:
-            rows_a_group = 1.0 if groups is None else len(groups) / (int(groups.max()) + 1)
-            baseline = Baseline.of(result.calibration.answers, policy.confidence, max(rows_a_group, 1.0))
+        training = study.data.take(np.searchsorted(study.data.features.rows, final.rows))
         return cls(
-            schema=table.schema(),
-            algorithm=algorithm,
+            schema=schema,
+            algorithm=result.spec.algorithm,
             classifier=final.classifier,
             training_rows=len(final.rows),
             policy=policy,
             screen=final.screen,
-            baseline=baseline,
-            row_names=None if algorithm == "boosted" else RowNames.of(table, final.rows),
-            table_print=fingerprint(table.features()),
+            baseline=_baseline(result, training, schema, policy.confidence),
+            known_rows=KnownRows.of(table.features(), table.labels()[0] >= 0),
+            contrasts=Contrasts.of(training.features, schema, result.reliance) if result.reliance else None,
+            group_column=table.group,
+            row_names=RowNames.of(table, final.rows) if final.classifier.names_rows else None,
         )
+
+    def without_evidence(self) -> "Pipeline":
+        """It gives the same answers, and holds no IDs, and no rows that do not vote."""
+        return replace(self, classifier=self.classifier.without_evidence(), row_names=None)
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -65,23 +76,64 @@ class Pipeline:
     def names_neighbours(self) -> bool:
         return self.row_names is not None
 
-    def decide(self, grid: Grid, job: Job, neighbours: int = 0) -> Decisions:
-        if neighbours < 0:
+    @property
+    def gives_reasons(self) -> bool:
+        return self.contrasts is not None
+
+    @property
+    def holds_changed_files(self) -> bool:
+        """Without a promise there is nothing to protect, and a model of format 1 keeps its answers. Those only warn."""
+        return self.policy.promised and self.contrasts is not None
+
+    def check(self, extras: Extras) -> None:
+        if extras.neighbours < 0:
             raise SurecutError("The number of neighbours cannot be negative.")
-        if neighbours and self.row_names is None:
-            raise SurecutError("This model keeps no training rows, so it cannot name a row's neighbours.")
-        read = self.schema.apply(grid)
-        oddities, features = self.screen.examine_read(read, self.schema.sources, job), read.features
-        labels, confidence = np.empty(0, np.int32), np.empty(0)
+        if not 0 <= extras.reasons <= MOST_REASONS:
+            raise SurecutError(f"The number of reasons must be from 0 to {MOST_REASONS}.")
+        if extras.neighbours and not self.names_neighbours:
+            if self.algorithm == "boosted":
+                raise SurecutError("Boosted trees keep no training rows, so they cannot name a row's neighbours.")
+            raise SurecutError(
+                "This model was saved without its evidence, so it cannot name a row's neighbours. Train and save it "
+                "again with --keep-evidence, or with 'Keep the evidence' ticked in the window."
+            )
+        if extras.reasons and not self.gives_reasons:
+            raise SurecutError("This model is imported or from an older Surecut, and gives no reasons. Train it again.")
+
+    def decide(self, grid: Grid, job: Job, extras: Extras) -> Decisions:
+        read, policy = self.schema.apply(grid), self.policy
+        oddities, features = self.screen.examine_read(read, self.schema, job), self.screen.tamed(read.features)
+        oddities.kinds[self._late(grid) & ~oddities.flagged] = Oddity.LATE
+        likeliest, confidence = np.empty(0, np.int32), np.empty(0)
         if len(grid):
             predictions = self.classifier.predict(features, job)
-            labels, confidence = predictions.labels, predictions.confidences[self.policy.confidence]
-        decided = passes(labels, confidence, self.policy.thresholds) & ~oddities.flagged
-        truth = None if read.labels is None else self._truth_of_codes[read.labels]
-        names = None
-        if self.row_names and neighbours:
-            names = self.row_names.of_neighbours(self.classifier, features, neighbours, job)
-        return Decisions(read, oddities, labels, confidence, decided, truth, names)
+            likeliest, confidence = predictions.labels, predictions.confidences[policy.confidence]
+        labels, decided = policy.rule.decide(likeliest, confidence)
+        names = reasons = None
+        if self.row_names and extras.neighbours:
+            names = self.row_names.of_neighbours(self.classifier, features, extras.neighbours, job)
+        if self.contrasts and extras.reasons:
+            reasons = self.contrasts.top_reasons(self.classifier, features, self.schema, extras.reasons, job)
+        return Decisions(
+            read=read,
+            oddities=oddities,
+            likeliest=likeliest,
+            labels=np.where(oddities.flagged, likeliest, labels),
+            confidence=confidence,
+            decided=decided & ~oddities.flagged,
+            truth=None if read.labels is None else self._truth_of_codes[read.labels],
+            subjects=_cells_named(grid, self.group_column),
+            neighbours=names,
+            top_reasons=reasons,
+        )
+
+    def _late(self, grid: Grid) -> np.ndarray:
+        horizon = self.policy.horizon
+        if horizon is None or (cells := _cells_named(grid, horizon.column)) is None:
+            return np.zeros(len(grid), bool)
+        coded = cells.coded()
+        day_first = self.schema.day_first if grid.options.day_first is None else grid.options.day_first
+        return (parse_dates(coded.texts, day_first)[0] >= horizon.day + 1)[coded.codes]
 
     @cached_property
     def _truth_of_codes(self) -> np.ndarray:
@@ -97,11 +149,13 @@ class Pipeline:
             "schema": self.schema.state(),
             "algorithm": self.algorithm,
             "classifier": classifier_state(self.classifier, self.training_rows),
-            "screen": self.screen.state(),
             "policy": self.policy.state(),
+            "screen": self.screen.state(),
             "baseline": self.baseline and self.baseline.state(),
+            "known_rows": self.known_rows and self.known_rows.state(),
+            "contrasts": self.contrasts and self.contrasts.state(),
+            "group_column": self.group_column,
             "row_names": self.row_names and self.row_names.state(),
-            "table_print": self.table_print,
         }
 
     @classmethod
@@ -109,7 +163,9 @@ class Pipeline:
         schema, algorithm = Schema.restore(checked(state, "schema", dict)), checked(state, "algorithm", str)
         classifier, classes, rows = restore_classifier(checked(state, "classifier", dict), algorithm, schema)
         confidences = [confidence.name for confidence in find_algorithm(algorithm).confidences]
-        screen, baseline, names = (optional(state, name, dict) for name in ("screen", "baseline", "row_names"))
+        screen, baseline, known, contrasts, names = (
+            optional(state, name, dict) for name in ("screen", "baseline", "known_rows", "contrasts", "row_names")
+        )
         return cls(
             schema=schema,
             algorithm=algorithm,
@@ -117,7 +173,30 @@ class Pipeline:
             training_rows=rows,
             policy=Policy.restore(checked(state, "policy", dict), confidences, len(classes)),
             screen=Screen() if screen is None else Screen.restore(screen, schema.levels, schema.sparse is not None),
-            baseline=None if baseline is None else Baseline.restore(baseline),
+            baseline=None if baseline is None else Baseline.restore(baseline, len(schema.levels), len(classes)),
+            known_rows=None if known is None else KnownRows.restore(known),
+            contrasts=None if contrasts is None else Contrasts.restore(contrasts, schema.levels),
+            group_column=optional(state, "group_column", str),
             row_names=None if names is None else RowNames.restore(names, rows),
-            table_print=optional(state, "table_print", int),
         )
+
+
+def _baseline(result: RunResult, training: Training, schema: Schema, confidence: str) -> Baseline | None:
+    calibration, reliance = result.calibration, result.reliance
+    if calibration is None:
+        return None
+    watched, strong = np.empty(0, np.int64), set()
+    if reliance:
+        watched = reliance.ranked(schema)
+        watched = watched[(reliance.used & ~calendar_features(schema))[watched]]
+        strong = {driver.column for driver in reliance.drivers if driver.importance >= STRONG}
+    checked_rows = [answers for answers in (calibration.answers, calibration.plain) if answers]
+    is_strong = np.array([schema.sources[feature] in strong for feature in watched], bool)
+    return Baseline.of(training, checked_rows, confidence, watched, is_strong)
+
+
+def _cells_named(grid: Grid, name: str | None) -> Cells | None:
+    """A column that the model does not learn from, if the rows have it."""
+    if name is None:
+        return None
+    return next((cells for own, cells in zip(grid.names, grid.cells, strict=True) if key(own) == key(name)), None)

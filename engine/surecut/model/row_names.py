@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from surecut.classifiers.base import Classifier
+from surecut.runtime.batches import batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
 from surecut.storage.texts import restore_texts, texts_state
@@ -45,9 +46,8 @@ class RowNames:
     def of_neighbours(self, classifier: Classifier, features: Features, most: int, job: Job) -> list[str]:
         """For each row, the names of the first few rows that voted on it."""
         cells: list[str] = []
-        for start in range(0, len(features), ROWS_AT_ONCE):
-            job.check()
-            voters = [e.rows[:most] for e in classifier.explain(features.take(slice(start, start + ROWS_AT_ONCE)), job)]
+        for rows in batches(len(features), ROWS_AT_ONCE, job):
+            voters = [e.rows[:most] for e in classifier.explain(features.take(rows), job)]
             names = self.names.take(np.concatenate(voters).astype(np.int64)).cast(pa.string())
             lists = pa.ListArray.from_arrays(np.cumsum([0, *map(len, voters)], dtype=np.int32), names)
             cells += pc.binary_join(lists, " | ").to_pylist()

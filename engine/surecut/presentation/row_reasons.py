@@ -1,42 +1,69 @@
-"""The columns that scoring adds to each row, with its reason in words."""
+"""The columns that scoring adds to each row, with its reasons in words."""
 
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from surecut.classifiers.base import REJECTED
 from surecut.model.decisions import Decisions
 from surecut.model.pipeline import Pipeline
+from surecut.model.top_reasons import NONE, cell_texts
 from surecut.promise.policy import Policy
 from surecut.promise.screen import Oddity
 from surecut.runtime.phrases import quoted
+from surecut.table.roles.outputs import ADDED_COLUMNS, NEIGHBOURS_COLUMN, TOP_REASONS_COLUMN
 from surecut.table.schema import Schema
 
+
+class Hold(Enum):
+    """What becomes of the rows that the policy decides, once the whole file has been seen."""
+
+    NONE = auto()
+    HELD = auto()
+    RELEASED = auto()
+
+
+_ON_HOLD = {
+    Hold.HELD: "on hold: the file differs from the rows that were checked",
+    Hold.RELEASED: "not promised: the file differs from the rows that were checked, and was released",
+}
 _WHOLE_ROW = {
     Oddity.EMPTY: "the row is empty",
     Oddity.MOSTLY_BLANK: "most of the row is blank",
     Oddity.FAR: "the row is far from all the training rows",
+    Oddity.LATE: "the row is dated after the last day that the promise covers",
 }
 _NO_ANSWER = "the algorithm gave no answer"
 
 
-def added_columns(decisions: Decisions, pipeline: Pipeline) -> dict[str, Any]:
+def added_columns(decisions: Decisions, pipeline: Pipeline, hold: Hold) -> dict[str, Any]:
     """Arrow arrays, by name."""
     policy, labels, odd = pipeline.policy, decisions.labels, decisions.oddities.flagged
     # Ordinary reasons stand at the predicted class's position, after one for no answer.
     words = [_NO_ANSWER, *(_reason_for_review(policy, bar) for bar in policy.thresholds)]
-    words.append("no threshold is set" if policy.status == "none" else "confidence meets the threshold")
-    reasons = np.where(decisions.decided, len(words) - 1, labels + 1)
+    met = "no threshold is set" if policy.status == "none" else "confidence meets the threshold"
+    words += [_ON_HOLD.get(hold, met), _ON_HOLD.get(hold, "not the likeliest class, but the cheapest answer")]
+    reasons = np.where(decisions.decided, len(words) - 2 + (labels != decisions.likeliest), labels + 1)
     reasons[odd] = len(words) + np.arange(odd.sum())
-    columns = {
-        "prediction": _texts(pipeline.classes).take(pa.array(labels, mask=labels == REJECTED)),
-        "confidence": pa.array(decisions.confidence),
-        "decision": _texts(["review", "auto"]).take(decisions.decided.view(np.uint8)),
-        "reason": _texts(words + _odd_reasons(decisions, pipeline.schema)).take(reasons),
-    }
+    decided = decisions.decided & (hold is not Hold.HELD)
+    added = [
+        _texts(pipeline.classes).take(pa.array(labels, mask=labels == REJECTED)),
+        pa.array(decisions.confidence),
+        _texts(["review", "auto"]).take(decided.view(np.uint8)),
+        _texts(words + _odd_reasons(decisions, pipeline.schema)).take(reasons),
+    ]
+    columns = dict(zip(ADDED_COLUMNS, added, strict=True))
     if decisions.neighbours is not None:
-        columns["neighbours"] = _texts(decisions.neighbours)
+        columns[NEIGHBOURS_COLUMN] = _texts(decisions.neighbours)
+    if decisions.top_reasons is not None:
+        reasons = decisions.top_reasons
+        cells = cell_texts(reasons, decisions.read.features, pipeline.schema)
+        ends = np.append(0, (reasons != NONE).sum(axis=1).cumsum())
+        lists = pa.LargeListArray.from_arrays(ends, _texts(cells[reasons != NONE]))
+        columns[TOP_REASONS_COLUMN] = pc.binary_join(lists, pa.scalar(" | ", pa.large_string()))
     return columns
 
 

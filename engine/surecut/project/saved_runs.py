@@ -18,6 +18,7 @@ from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
 from surecut.promise.goal import Goal
 from surecut.promise.promise import Promise, make_promise
+from surecut.promise.reliance import Reliance
 from surecut.promise.screen import Screen
 from surecut.runtime.figures import Cell, Fine, Share
 from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items, optional, optional_array
@@ -48,6 +49,7 @@ def result_state(result: RunResult, table: Table) -> State:
         "cancelled": result.cancelled,
         "date_column": result.date_column,
         "calibration": calibration and _calibration_state(calibration),
+        "reliance": result.reliance and result.reliance.state(),
         "final": final and _final_state(final),
         "split_classifiers": _split_classifiers_state(result, table),
     }
@@ -74,6 +76,7 @@ def restore_result(state: State, table: Table, test_table: Table | None) -> RunR
     tested_classes = (*classes, UNKNOWN_CLASS) if has_new_class else classes
     checked_array(tested, "splits", np.int32, (None,), within=(0, done - 1))
     calibration, final = optional(state, "calibration", dict), optional(state, "final", dict)
+    reliance = optional(state, "reliance", dict)
     return RunResult(
         spec=spec,
         layout=layout,
@@ -92,6 +95,7 @@ def restore_result(state: State, table: Table, test_table: Table | None) -> RunR
         candidates={name: _curve(curve) for name, curve in checked(state, "candidates", dict).items()},
         cancelled=checked(state, "cancelled", bool),
         date_column=optional(state, "date_column", str),
+        reliance=None if reliance is None else Reliance.restore(reliance, schema, len(classes)),
         final=None if final is None else _final(final, study, table, schema),
         calibration=None if calibration is None else _calibration(calibration, table.row_count, classes, list(curves)),
         split_classifiers={

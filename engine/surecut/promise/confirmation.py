@@ -1,5 +1,6 @@
 """What new labelled rows say of a goal: it is confirmed, it failed, or they are too few to tell."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from surecut.promise.answers import Tally
 from surecut.promise.binomial import RISK, p_values
+from surecut.promise.conditions import Accuracy, conditions_of
 from surecut.promise.goal import Goal
 
 
@@ -19,21 +21,25 @@ class Standing(StrEnum):
 @dataclass(frozen=True)
 class Confirmation:
     standing: Standing
+    rows_a_family: float
     short_classes: tuple[int, ...] = ()  # that failed a promise for each class
 
 
-def confirm(goal: Goal, tally: Tally, rows_a_family: float = 1.0) -> Confirmation:
+def confirm(goal: Goal, classes: Sequence[str], tally: Tally, rows_a_family: float = 1.0) -> Confirmation:
     """Either answer is wrong with a chance of at most RISK. A family of related rows counts as one row."""
-    assert goal.target
-    decided, right = tally.confusion.sum(axis=0), tally.confusion.diagonal()
-    if not goal.per_class:
-        decided, right = decided.sum(keepdims=True), right.sum(keepdims=True)
-    if not (used := decided > 0).any():
-        return Confirmation(Standing.TOO_FEW)
-    decided, right = decided / rows_a_family, right / rows_a_family
-    # Any one condition fails the goal, so they share the risk. To confirm it, all must pass.
-    short = used & (p_values(decided, right, goal.target) <= RISK / used.sum())
-    if short.any():
-        return Confirmation(Standing.FAILED, tuple(np.flatnonzero(short).tolist()) if goal.per_class else ())
-    met = p_values(decided, decided - right, 1 - goal.target)[used] <= RISK
-    return Confirmation(Standing.CONFIRMED if met.all() else Standing.TOO_FEW)
+    met, broken, short = [], [], []
+    counts = [(condition, *condition.rows_of(tally)) for condition in conditions_of(goal, classes)]
+    # A class that no row was decided as breaks nothing; one that has no rows cannot show its miss limit to be kept.
+    counts = [
+        (condition, rows, failed) for condition, rows, failed in counts if rows or not isinstance(condition, Accuracy)
+    ]
+    for condition, *whole in counts:
+        rows, failures = np.array(whole) / rows_a_family
+        met.append(p_values(rows, failures, condition.limit) <= RISK)
+        # Any one condition fails the goal, so they share that risk. To confirm it, all must pass.
+        broken.append(p_values(rows, rows - failures, 1 - condition.limit) <= RISK / len(counts))
+        if broken[-1] and isinstance(condition, Accuracy) and condition.answer is not None:
+            short.append(condition.answer)
+    if any(broken):
+        return Confirmation(Standing.FAILED, rows_a_family, tuple(short))
+    return Confirmation(Standing.CONFIRMED if tally.decided_rows and all(met) else Standing.TOO_FEW, rows_a_family)

@@ -10,6 +10,7 @@ from surecut.runtime.state import State, checked_array
 MOST_BALLS = 64
 ROWS_A_BALL = 16
 FIRST_TRY = 4  # most rows fall in one of the widest balls, and need no others
+FEWEST_COLUMNS = 6  # for the margin; in fewer, the tail of one column would often pass it
 GRID = 8  # centres are rounded to this fraction of a column's spread, so that none gives a row away
 
 
@@ -40,7 +41,9 @@ class Cover:
         nearest, radii = squared.argmin(axis=0), np.zeros(len(centres))
         np.maximum.at(radii, nearest, np.sqrt(squared.min(axis=0)))
         # Half the usual distance from the mean, or more where the rows lie thinly.
-        margin = max(0.5 * max(1, int(np.count_nonzero(per_width))) ** 0.5, float(np.median(radii[nearest])))
+        margin = max(
+            0.5 * max(FEWEST_COLUMNS, int(np.count_nonzero(per_width))) ** 0.5, float(np.median(radii[nearest]))
+        )
         widest = np.argsort(-radii, kind="stable")
         return cls(origin, per_width / spread, centres[widest], radii[widest], np.array(margin))
 

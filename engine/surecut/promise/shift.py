@@ -1,74 +1,249 @@
-"""Whether new rows' confidences have clearly moved away from those of the calibration rows.
+"""Whether new rows clearly differ from those that checked the promise. It needs no labels.
 
-The test is Kolmogorov and Smirnov's, on fixed steps so that a file of any length takes the same memory. In a long file
-the slightest gap is significant, so a gap must also be wide enough to matter.
+Rows are compared on their confidence, their distance from the training rows, and the columns that the model uses. Each
+such signal has a few bands, and each band's share of the new rows is tested against its share of the checked rows. In
+a long file the slightest gap is significant, so a gap must also be wide enough to matter. A family of related rows
+counts as one row, and however long a file is, it may have had the luck of a single period.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from surecut.classifiers.base import REJECTED
+from surecut.classifiers.base import REJECTED, Training
 from surecut.promise.answers import Answers
-from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.promise.association import dense_columns
+from surecut.promise.bands import CONFIDENCE, DISTANCE, EVERY_CLASS, FIRST_COLUMN, Bands
+from surecut.promise.prototypes import Prototypes
+from surecut.runtime.state import Damaged, State, checked, checked_array, optional
 
-STEPS = 50
-FALSE_ALARMS = 0.001
-LEAST_GAP = 0.1
+MOST_ROWS = 10_000  # of either side are compared
+FEWEST_ROWS = 10
+MOST_WATCHED, MOST_MEASURED = 32, 24  # features: compared one by one, and in the distance
+FALSE_ALARMS = 0.002  # for the bands of distance together, and as much again for all the others
+# The gaps that matter, in shares of the rows.
+CONFIDENCE_GAP, COLUMN_GAP, WEAK_COLUMN_GAP, NAMED_GAP = 0.15, 0.25, 0.5, 0.05
+# Far rows must have become this many times as common, and the extra ones must be this share of the decided rows.
+FAR_GROWTH, FAR_GAP = 1.5, 0.02
+LUCK_CHANCE = 0.001  # that periods would differ as much by chance alone
+LUCK_BOUND = 0.95  # an upper bound is taken, as a few periods may understate how much they vary
+ROOM_TO_LEARN = 0.4  # if less of the training rows went unchecked, half the checked rows shape the prototypes too
+
+
+class Observed(NamedTuple):
+    """Some rows that the screen let through."""
+
+    values: np.ndarray  # of the watched features
+    labels: np.ndarray
+    confidence: np.ndarray
 
 
 @dataclass(frozen=True)
-class Gap:
-    """The shares of rows that have at least this confidence, where they differ most."""
+class Shift:
+    features: tuple[int, ...] = ()  # that moved, the farthest first
+    less_sure: bool = False
+    far: bool = False  # whether too many rows are unlike the class that they were given
 
-    confidence: float
-    calibration: float
-    new: float
+    def __bool__(self) -> bool:
+        return bool(self.features) or self.less_sure or self.far
+
+
+def rows_a_family(keys: np.ndarray, sampled_share: float = 1.0) -> float:
+    """How many rows share a row's key, on average, in the table that these are a sample of."""
+    counts = np.unique(keys, return_counts=True)[1]
+    return 1 + float(counts @ (counts - 1)) / max(len(keys), 1) / sampled_share
 
 
 @dataclass(frozen=True)
 class Baseline:
-    edges: np.ndarray  # rising confidences
-    counts: np.ndarray  # int64: calibration rows below the first edge, and from each edge to the next
-    rows_a_group: float  # rows of one group are alike, so a new file holds less evidence than it has rows
+    """The checked rows may be of two kinds, with and without relatives in training. Any mix of them is ordinary."""
+
+    watched: np.ndarray  # int64 features
+    measured: np.ndarray  # int64: the places among those that the distance is taken over
+    prototypes: Prototypes | None
+    bands: Bands
+    shares: np.ndarray  # [kind, band]
+    worth: np.ndarray  # [kind, band]: the independent rows behind each share
+    luck: np.ndarray  # for each band, the correlation between rows of one period
+    rows_a_family: float
 
     @classmethod
-    def of(cls, answers: Answers, confidence: str, rows_a_group: float) -> "Baseline":
-        values, usable = answers.confidences[confidence], answers.labels != REJECTED
-        if answers.screened is not None:
-            usable &= ~answers.screened
-        ordered = np.sort(values[usable])
-        edges = np.unique(ordered[np.arange(STEPS) * len(ordered) // STEPS]) if len(ordered) else ordered
-        return cls(edges, _count(edges, values, usable), rows_a_group)
+    def of(
+        cls, training: Training, checked: Sequence[Answers], confidence: str, watched: np.ndarray, strong: np.ndarray
+    ) -> Self:
+        """The first answers are on rows without relatives in training. `training` may include the checked rows.
 
-    @classmethod
-    def restore(cls, state: State) -> "Baseline":
-        edges = checked_array(state, "edges", np.float64, (None,))
-        counts = checked_array(state, "counts", np.int64, (len(edges) + 1,), within=(0, 2**40))
-        if not counts.any() or not 1 <= checked(state, "rows_a_group", float) < math.inf:
-            raise Damaged("baseline")
-        return cls(edges, counts, state["rows_a_group"])
+        `watched` lists features, the weightiest first; `strong` says of each if the model leans on it heavily.
+        """
+        watched, levels = watched[:MOST_WATCHED], training.features.levels
+        measured = np.flatnonzero(levels[watched] == 0)[:MOST_MEASURED]
+        prototypes, learned = None, _apart(training, checked[0].rows)
+        if len(measured) and len(learned):
+            sample = learned.take(_sample(len(learned), 4 * MOST_ROWS))
+            prototypes = Prototypes.of(
+                dense_columns(sample.features, watched[measured]), sample.labels, len(training.classes)
+            )
+        kinds = [answers.take(_ordinary(answers)) for answers in checked]
+        signals = []
+        for answers in kinds:
+            values = dense_columns(replace(training.features, rows=answers.rows), watched)
+            observed = Observed(
+                _new_categories_marked(values, levels[watched]), answers.labels, answers.confidences[confidence]
+            )
+            signals.append(_signals(observed, prototypes, measured))
+            signals[-1][DISTANCE, np.isin(answers.rows, learned.features.rows)] = np.nan
+        gaps = np.where(strong[: len(watched)], COLUMN_GAP, WEAK_COLUMN_GAP)
+        bands = Bands.of(signals[0], kinds[0].labels, levels[watched], CONFIDENCE_GAP, gaps)
+        shares, worth = np.zeros((2, len(kinds), len(bands)))
+        for kind, answers in enumerate(kinds):
+            inside, rows = bands.counts(signals[kind], answers.labels)
+            shares[kind], worth[kind] = inside / np.maximum(rows, 1), rows / _family_size(answers)
+        luck, periods = _luck(bands, signals[0], kinds[0])
+        worth /= 1 + worth * luck / periods
+        return cls(watched, measured, prototypes, bands, shares, worth, luck, _family_size(checked[0]))
+
+    def compare(self, new: Observed, decided: np.ndarray, family_size: float) -> Shift:
+        """`family_size` is how many of these rows count as one."""
+        if len(decided) < FEWEST_ROWS or not len(bands := self.bands):
+            return Shift()
+        inside, rows = bands.counts(_signals(new, self.prototypes, self.measured), new.labels)
+        shares, worth = inside / np.maximum(rows, 1), rows / (family_size + rows * self.luck)
+        is_far = bands.signal == DISTANCE
+        bars = np.where(is_far, _bar(is_far.sum()), _bar((~is_far).sum()))
+        rise, fall = (shares - self.shares).min(axis=0), (self.shares - shares).min(axis=0)
+        gaps = np.maximum(np.where(bands.side >= 0, rise, 0), np.where(bands.side <= 0, fall, 0))
+        half_a_row = np.minimum(0.5 * family_size / np.maximum(rows, 1), np.abs(shares - self.shares))
+        nearer = shares - np.sign(shares - self.shares) * half_a_row
+        gaps[(_surprise(self.shares, self.worth, nearer, worth) <= bars).any(axis=0)] = 0
+
+        usual = self.shares.max(axis=0)
+        at_stake = bands.of_scope(new.labels[decided]) / max(decided.sum(), 1)
+        far = is_far & (shares >= FAR_GROWTH * usual) & (gaps * at_stake > FAR_GAP * (1 - usual))
+        wide = ~is_far & (gaps > bands.least_gap)
+        shift = Shift(self._moved(gaps * wide), bool(wide[bands.signal == CONFIDENCE].any()), bool(far.any()))
+        if shift and not shift.features:
+            return replace(shift, features=self._moved(gaps * (gaps > NAMED_GAP)))
+        return shift
+
+    def _moved(self, gaps: np.ndarray) -> tuple[int, ...]:
+        signals = self.bands.signal[np.argsort(-gaps, kind="stable")[: np.count_nonzero(gaps)]]
+        return tuple(dict.fromkeys(self.watched[signals[signals >= FIRST_COLUMN] - FIRST_COLUMN].tolist()))
 
     def state(self) -> State:
-        return {"edges": self.edges, "counts": self.counts, "rows_a_group": self.rows_a_group}
+        return {
+            "watched": self.watched,
+            "measured": self.measured,
+            "prototypes": self.prototypes and self.prototypes.state(),
+            "bands": self.bands.state(),
+            "shares": self.shares,
+            "worth": self.worth,
+            "luck": self.luck,
+            "rows_a_family": self.rows_a_family,
+        }
 
-    def count(self, confidence: np.ndarray, usable: np.ndarray) -> np.ndarray:
-        """Rejected and screened rows are not usable, and count as less sure than any other."""
-        return _count(self.edges, confidence, usable)
-
-    def clear_gap(self, counts: np.ndarray) -> Gap | None:
-        if not counts.any() or not len(self.edges):
-            return None
-        old, new = (1 - np.cumsum(side)[:-1] / side.sum() for side in (self.counts, counts))
-        widest = np.abs(old - new).argmax()
-        by_chance = math.sqrt(
-            math.log(2 / FALSE_ALARMS) / 2 * (1 / self.counts.sum() + self.rows_a_group / counts.sum())
-        )
-        if abs(old[widest] - new[widest]) <= max(LEAST_GAP, by_chance):
-            return None
-        return Gap(float(self.edges[widest]), float(old[widest]), float(new[widest]))
+    @classmethod
+    def restore(cls, state: State, features: int, classes: int) -> Self:
+        watched = checked_array(state, "watched", np.int64, (None,), within=(0, features - 1))
+        measured = checked_array(state, "measured", np.int64, (None,), within=(0, len(watched) - 1))
+        saved = optional(state, "prototypes", dict)
+        prototypes = None if saved is None else Prototypes.restore(saved, len(measured), classes)
+        bands = Bands.restore(checked(state, "bands", dict), FIRST_COLUMN + len(watched), classes)
+        shares = checked_array(state, "shares", np.float64, (None, len(bands)), within=(0, 1))
+        worth = checked_array(state, "worth", np.float64, shares.shape, within=(0, 1e18))
+        luck = checked_array(state, "luck", np.float64, (len(bands),), within=(0, 1))
+        if not len(shares) or not 1 <= checked(state, "rows_a_family", float) < math.inf:
+            raise Damaged("baseline")
+        return cls(watched, measured, prototypes, bands, shares, worth, luck, state["rows_a_family"])
 
 
-def _count(edges: np.ndarray, confidence: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    return np.bincount(np.searchsorted(edges, confidence, side="right") * usable, minlength=len(edges) + 1)
+def _sample(rows: int, most: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
+
+
+def _ordinary(answers: Answers) -> np.ndarray:
+    places = np.arange(len(answers)) if answers.screened is None else np.flatnonzero(~answers.screened)
+    return places[_sample(len(places), MOST_ROWS)]
+
+
+def _family_size(answers: Answers) -> float:
+    return 1.0 if answers.groups is None else rows_a_family(answers.groups)
+
+
+def _apart(training: Training, checked_rows: np.ndarray) -> Training:
+    """Rows for the prototypes to learn from. Those that measure the usual distance must be new to them."""
+    families = np.arange(len(training)) if training.groups is None else training.groups
+    is_checked = np.zeros(families.max() + 1, bool)
+    is_checked[families[np.isin(training.features.rows, checked_rows)]] = True
+    if np.mean(~is_checked[families]) < ROOM_TO_LEARN:
+        is_checked &= np.random.default_rng(0).random(len(is_checked)) < 0.5
+    return training.take(np.flatnonzero(~is_checked[families]))
+
+
+def _new_categories_marked(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """A category that only one checked row has stands for those that new rows will bring (Good and Turing)."""
+    for place in np.flatnonzero(levels):
+        _, codes, counts = np.unique(values[:, place], return_inverse=True, return_counts=True)
+        values[counts[codes] == 1, place] = -1
+    return values
+
+
+def _signals(rows: Observed, prototypes: Prototypes | None, measured: np.ndarray) -> np.ndarray:
+    """[signal, row]. A blank, and the confidence of a row without an answer, are lower than any value."""
+    distances = np.zeros(len(rows.labels))
+    if prototypes:
+        distances = prototypes.distances(rows.values[:, measured], rows.labels)
+    signals = np.vstack([np.where(rows.labels == REJECTED, np.nan, rows.confidence), distances, rows.values.T])
+    return np.where(np.isnan(signals), -np.inf, signals)
+
+
+def _luck(bands: Bands, signals: np.ndarray, answers: Answers) -> tuple[np.ndarray, int]:
+    """For each band, the most that any band of its signal varied between days or periods; and how many periods."""
+    if answers.times is None or not len(answers) or not (periods := answers.periods):
+        return np.zeros(len(bands)), 1
+    days = np.unique(np.floor(answers.times), return_inverse=True)[1]
+    luck = np.zeros(len(bands))
+    for band, (inside, counted) in enumerate(bands.members(signals, answers.labels)):
+        luck[band] = max(_correlation(inside[counted], units[counted]) for units in (days, periods.of_row))
+    alike = (bands.signal[:, None] == bands.signal) & (
+        (bands.scope[:, None] == bands.scope) | (bands.scope == EVERY_CLASS)
+    )
+    luck = (alike * luck).max(axis=1, initial=0)
+    # Where most columns vary between periods, a signal that did not may only have been spared so far.
+    if (of_columns := bands.signal >= FIRST_COLUMN).any():
+        luck = np.maximum(luck, np.median(luck[of_columns]))
+    return luck, len(periods.middles)
+
+
+def _correlation(inside: np.ndarray, units: np.ndarray) -> float:
+    """Between rows of one unit, or 0 if the units differ no more than chance allows."""
+    from scipy.special import chdtrc, chdtri
+
+    rows, hits = np.bincount(units), np.bincount(units, inside)
+    rows, hits, share = rows[rows > 0], hits[rows > 0], inside.mean() if len(inside) else 0
+    if not 1 < len(rows) < len(inside) or not 0 < share < 1:
+        return 0.0
+    scatter, freedom = ((hits - rows * share) ** 2 / rows).sum() / (share * (1 - share)), len(rows) - 1
+    if chdtrc(freedom, scatter) > LUCK_CHANCE:
+        return 0.0
+    scatter *= freedom / chdtri(freedom, LUCK_BOUND)
+    return min(1.0, (scatter - freedom) / max(len(inside) - rows @ rows / len(inside) - freedom, 1))
+
+
+def _bar(tests: int) -> float:
+    """The surprise that chance reaches in any of so many tests no more often than FALSE_ALARMS."""
+    return NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(tests, 1)) ** 2 / 2
+
+
+def _surprise(old: np.ndarray, old_rows: np.ndarray, new: np.ndarray, new_rows: np.ndarray) -> np.ndarray:
+    """The log-likelihood ratio of two shares against one. Unlike a z-score, it stays sound for rare bands."""
+    both = (old * old_rows + new * new_rows) / np.maximum(old_rows + new_rows, 1e-9)
+
+    def divergence(share: np.ndarray) -> np.ndarray:
+        sides = (share, both), (1 - share, 1 - both)
+        return np.sum([own * np.log(own.clip(min=1e-12) / common.clip(min=1e-12)) for own, common in sides], axis=0)
+
+    return old_rows * divergence(old) + new_rows * divergence(new)

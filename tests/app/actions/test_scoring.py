@@ -2,18 +2,51 @@
 
 import surecut
 from tests.app.driving import read_rows, run, write_table
+from tests.engine.api.loans import loans
 from tests.shared_data import shared_file
 
 
 def test_a_saved_model_comes_with_a_notice_and_scores_as_the_run_does(user, table_file, tmp_path):
     run(user)
     user.set_target(75)
+    notes = []
+    user.dialogs.on_dialog = lambda dialog: hasattr(dialog, "note") and notes.append(dialog.note.text())
     user.choose("save_model", tmp_path / "m.surecut-model")
-    assert "contains your training rows" in user.dialogs.messages[0]
+    assert "the training rows that vote, without their IDs" in notes[0]
+    assert not surecut.load_model(tmp_path / "m.surecut-model").pipeline.names_neighbours
     assert surecut.load_model(tmp_path / "m.surecut-model").policy.goal.target == 0.75
     user.choose("score", table_file, tmp_path / "by-run.csv")
     user.choose("open_model", tmp_path / "m.surecut-model", table_file, tmp_path / "by-file.csv")
     assert read_rows(tmp_path / "by-run.csv") == read_rows(tmp_path / "by-file.csv") and user.workspace.runs
+
+
+def test_the_evidence_is_saved_if_that_is_ticked(user, tmp_path):
+    run(user)
+    user.dialogs.on_dialog = lambda dialog: dialog.keep_evidence.click()
+    user.choose("save_model", tmp_path / "m.surecut-model")
+    assert surecut.load_model(tmp_path / "m.surecut-model").pipeline.names_neighbours
+
+
+def test_a_changed_file_is_held_until_it_is_released(new_user, tmp_path):
+    loans().to_csv(tmp_path / "old.csv", index=False)
+    loans(200, seed=1).assign(income=30).to_csv(tmp_path / "new.csv", index=False)
+    user, seen = new_user(tmp_path / "old.csv"), []
+    user.set_target(85)
+    run(user)
+
+    def answer(dialog):
+        if hasattr(dialog, "give_reasons"):
+            dialog.give_reasons.click()
+        else:
+            seen.append(read_rows(tmp_path / "out.csv"))
+            if dialog.release.isVisible():
+                dialog.release.click()
+
+    user.dialogs.on_dialog = answer
+    user.choose("score", tmp_path / "new.csv", tmp_path / "out.csv")
+    held, released = seen
+    assert {row["decision"] for row in held} == {"review"} and any(row["top_reasons"] for row in held)
+    assert {row["reason"][:12] for row in released if row["decision"] == "auto"} == {"not promised"}
 
 
 def test_a_libsvm_model_is_imported(new_user, tmp_path):

@@ -1,6 +1,7 @@
 """Whether the promise held on a scored file, and whether it still applies."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from surecut.api.model import Model
@@ -41,7 +42,7 @@ def test_shifted_confidences_are_reported_without_labels():
     frame = accounts(500, seed=1).drop(columns="label")
     frame[["PAY_0", "b"]] = 1.5 + 0.2 * (frame[["PAY_0", "b"]] - 1.5)
     summary = summary_of(frame)
-    assert summary.shifted and "promise may not apply" in summary.warnings[0]
+    assert summary.shifted and "the confidences are lower" in summary.warnings[0]
 
 
 def test_chance_and_empty_rows_are_no_shift():
@@ -74,4 +75,26 @@ def test_the_training_table_itself_proves_nothing(tmp_path):
     accounts().sample(frac=1, random_state=0).reindex(range(403)).to_csv(tmp_path / "copy.csv", index=False)
     for summary in (summary_of(accounts()), score_file(trained()[2], tmp_path / "copy.csv", tmp_path / "out.csv")):
         assert (summary.held, summary.accuracy, summary.shifted) == (None, None, False)
-        assert "rows that the model learned from" in str(summary)
+        assert "that the model learned from" in str(summary)
+
+
+def test_two_rows_are_too_few_to_tell_even_if_they_are_copied():
+    for frame in (accounts(2, seed=1), pd.concat([accounts(2, seed=1)] * 200)):
+        summary = summary_of(frame)
+        assert (summary.held, summary.verdict, summary.accuracy) == (None, "too few to tell", 1)
+
+
+def test_any_part_of_the_training_table_is_left_out_of_the_verdict():
+    summary = summary_of(accounts()[50:350])
+    assert (summary.held, summary.verdict, summary.checked) == (None, "too few to tell", 0)
+    fresh = accounts(20, seed=1).assign(label=lambda frame: frame.label.map({"late": "pays", "pays": "late"}))
+    summary = summary_of(pd.concat([accounts(), fresh]))
+    assert (summary.held, summary.verdict) == (False, "failed") and 15 < summary.checked <= 20
+
+
+def test_the_rows_of_one_customer_are_one_piece_of_evidence():
+    table = table_from_frame(accounts().assign(customer=np.arange(400) // 2)).with_choices(CHOICES)
+    table = table.with_role("customer", "group")
+    model, new = Model.from_run(table, finish(table)), accounts(400, seed=1)
+    assert summary_of(new.assign(customer=np.arange(400) // 2), model).verdict == "confirmed"
+    assert summary_of(new.assign(customer=np.arange(400) // 100), model).verdict == "too few to tell"

@@ -125,7 +125,7 @@ def test_without_evidence_it_answers_the_same_and_its_state_comes_back(name):
 
 
 def test_a_saved_model_scores_identically(name, tmp_path):
-    model, frame = Model.from_run(*ran(name)), accounts(80, seed=1)
+    model, frame = Model.from_run(*ran(name), keep_evidence=True), accounts(80, seed=1)
     frame.loc[0, "region"], frame.loc[1, "b"] = "west", 1e9
     model.save(path := tmp_path / "m.surecut-model")
     neighbours = 3 * model.pipeline.names_neighbours
@@ -135,7 +135,7 @@ def test_a_saved_model_scores_identically(name, tmp_path):
         pd.testing.assert_frame_equal(scored, expected[0], check_exact=True)
         assert summary == expected[1]
     assert b"secret" not in path.read_bytes() and b"hunter2" not in path.read_bytes()
-    assert ("training rows" in model.privacy_note) == (name != "boosted")
+    assert ("your training rows" in model.privacy_note) == (name != "boosted")
 
 
 def test_a_saved_run_comes_back_whole(name, tmp_path):

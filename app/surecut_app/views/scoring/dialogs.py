@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFrame, QGri
 from surecut.api.model import Model
 from surecut.api.summary import Summary
 from surecut.io.options import ReadOptions
+from surecut.model.top_reasons import MOST_REASONS
 from surecut.table.table import Table
 from surecut_app.tasks import Tasks
 from surecut_app.views.data.import_dialog import ImportDialog
@@ -67,6 +68,13 @@ class ScoreDialog(QDialog):
         self._count = having(QSpinBox(), minimum=1, maximum=100, value=3, accessibleName="How many neighbours")
         for widget in (self.name_neighbours, self._count):
             widget.setEnabled(model.pipeline.names_neighbours)
+        if not model.pipeline.names_neighbours:
+            self.name_neighbours.setToolTip("This model has no evidence: it cannot name its training rows.")
+        self.give_reasons = QCheckBox("Add each row's top &reasons, up to")
+        describe(self.give_reasons, "Add the top reasons", "The cells that weigh most. Scoring takes much longer.")
+        self._reasons = having(QSpinBox(), minimum=1, maximum=MOST_REASONS, value=3, accessibleName="How many reasons")
+        for widget in (self.give_reasons, self._reasons):
+            widget.setEnabled(model.pipeline.gives_reasons)
         buttons = QDialogButtonBox(Button.Cancel)
         score = buttons.addButton("&Score", ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
@@ -74,13 +82,18 @@ class ScoreDialog(QDialog):
         terms = _banner(model.terms[0], not model.policy.promised)
         what = label("Every row is written as typed, with its prediction, confidence, decision and reason.", "muted")
         neighbours = row(self.name_neighbours, self._count, STRETCH)
-        self.setLayout(column(terms, form, neighbours, what, STRETCH, buttons, margin=14, spacing=10))
+        reasons = row(self.give_reasons, self._reasons, STRETCH)
+        self.setLayout(column(terms, form, reasons, neighbours, what, STRETCH, buttons, margin=14, spacing=10))
         score.setDefault(True)
         score.setFocus()
 
     @property
     def neighbours(self) -> int:
         return self._count.value() if self.name_neighbours.isChecked() else 0
+
+    @property
+    def reasons(self) -> int:
+        return self._reasons.value() if self.give_reasons.isChecked() else 0
 
     def choose_output(self) -> None:
         if path := self._dialogs.file_to_save("Save the scored rows", self.output.stem, OUTPUTS):
@@ -98,7 +111,7 @@ class ScoredDialog(QDialog):
     def __init__(self, output: Path, summary: Summary, start: Table | None, parent: QWidget) -> None:
         super().__init__(parent)
         having(self, windowTitle="Scored")
-        self.summary = summary
+        self.summary, self.released = summary, False
         lead, *rest = summary.sentences
         news = [_banner(text, True) if text in summary.warnings else label(text, wrap=True) for text in rest]
         self.preview = ListView("The first scored rows")
@@ -109,13 +122,20 @@ class ScoredDialog(QDialog):
         buttons.rejected.connect(self.reject)
         for title, path in (("&Open the file", output), ("Show its &folder", output.parent)):
             buttons.addButton(button(title, str(path), partial(open_outside, path)), ButtonRole.ActionRole)
-        parts = _banner(lead, False, 1.15), *news, self.preview, saved, buttons
+        self.release = button("&Release the rows", "Decide them all the same, marked as not promised.", self._release)
+        buttons.addButton(self.release, ButtonRole.ActionRole)
+        self.release.setVisible(summary.on_hold)
+        parts = _banner(lead, summary.on_hold, 1.15), *news, self.preview, saved, buttons
         self.setLayout(column(*parts, margin=14, spacing=10, grow=self.preview))
         buttons.button(Button.Close).setDefault(True)
         buttons.button(Button.Close).setFocus()
         self.setMinimumWidth(640)
         if start and "confidence" in start.grid.names:
             self._show_start(start)
+
+    def _release(self) -> None:
+        self.released = True
+        self.accept()
 
     def _show_start(self, start: Table) -> None:
         """The added columns come first here, as they are the news."""

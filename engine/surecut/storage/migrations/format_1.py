@@ -1,5 +1,7 @@
 """Format 1 to format 2."""
 
+import numpy as np
+
 from surecut.runtime.state import State
 from surecut.storage.migrations.format_1_schema import upgraded_schema
 
@@ -10,6 +12,34 @@ def model(state: State) -> State:
         "schema": upgraded_schema(state["schema"]),
         "policy": policy | {"goal": _goal(policy), "switches": []},
         "terms": [policy["headline"], *policy["details"]],
+        "screen": _screen(state["screen"]),
+        "baseline": state["baseline"] and _baseline(state["baseline"]),
+        "known_rows": {"total": state["table_print"] or 0, "words": np.empty(0, np.uint64), "repeat_chance": 0.0},
+        "keeps_evidence": False,
+    }
+
+
+def _screen(state: State | None) -> State | None:
+    """Every column counted."""
+    if state is None or "full" not in state:
+        return state
+    none = np.zeros(len(state["full"]), bool)
+    return state | {"idle": none, "open": none, "usual": np.zeros(len(none))}
+
+
+def _baseline(state: State) -> State:
+    """It had only the calibration rows' confidences: how many lay below the first edge, and from each to the next."""
+    edges, counts = state["edges"], state["counts"][1:]
+    each, none, rows = np.ones(len(edges), np.int64), np.empty(0, np.int64), float(counts.sum())
+    ends = {"low": edges, "high": each * np.inf, "least_gap": each * 0.1}
+    return state | {
+        "watched": none,
+        "measured": none,
+        "bands": {"signal": 0 * each, "scope": -each, "side": 0 * each, **ends},
+        "shares": np.cumsum(counts[::-1])[np.newaxis, ::-1] / max(rows, 1),
+        "worth": rows * each[np.newaxis],
+        "luck": np.zeros(len(edges)),
+        "rows_a_family": state["rows_a_group"],
     }
 
 
@@ -50,6 +80,7 @@ def _result(state: State) -> State:
     return state | {
         "spec": spec | {"goal": _goal(spec), "calibration_share": spec["target"] and spec["calibration_share"]},
         "layout": None,
+        "final": state["final"] and state["final"] | {"screen": _screen(state["final"]["screen"])},
         "majority": {"class": state["majority_class"], "accuracy": state["majority_accuracy"]},
         "remarks": [{"code": "worded", "count": 0, "text": note} for note in state["notes"]],
         "findings": [finding | {"measures": [None] * len(finding["header"])} for finding in state["findings"]],

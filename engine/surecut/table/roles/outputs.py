@@ -6,7 +6,7 @@ from surecut.table.content import ColumnContent
 from surecut.table.types import Category
 
 ADDED_COLUMNS = ("prediction", "confidence", "decision", "reason")
-NEIGHBOURS_COLUMN = "neighbours"
+NEIGHBOURS_COLUMN, TOP_REASONS_COLUMN = "neighbours", "top_reasons"
 GIVEN_WAY = " (input)"  # follows the name of an input column that clashes with one of those
 _DECISIONS = {"auto", "review", "person"}
 
@@ -14,7 +14,8 @@ _DECISIONS = {"auto", "review", "person"}
 def own_outputs(contents: Sequence[ColumnContent]) -> list[ColumnContent]:
     """Known by a `decision` of our words. A file may have been scored again, or lost some of the columns."""
     by_name, found, ending = {content.name: content for content in contents}, [], ""
-    while added := [by_name[name + ending] for name in (*ADDED_COLUMNS, NEIGHBOURS_COLUMN) if name + ending in by_name]:
+    names = (*ADDED_COLUMNS, NEIGHBOURS_COLUMN, TOP_REASONS_COLUMN)
+    while added := [by_name[name + ending] for name in names if name + ending in by_name]:
         decision = by_name.get("decision" + ending)
         if decision and len(added) > 1 and decision.type is Category and set(_values(decision)) <= _DECISIONS:
             found += added
