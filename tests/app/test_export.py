@@ -99,7 +99,11 @@ def test_the_first_page_of_the_pdf_is_the_whole_summary(export):
     for title in ("The promise", "How much work is saved", "What slips through", "What the promise rests on"):
         assert squeezed(title) in first
     assert not [term for term in ("AURC", "hreshold", "urviving", "split") if term in first]
-    assert squeezed("Least confidence accepted") in second
+    assert second.startswith(squeezed("What drives it"))
+
+
+def test_the_text_of_the_pdfs_charts_can_be_searched(export):
+    assert squeezed("Least confidence accepted") in text_of(export("report.pdf"))
 
 
 def test_the_pdf_is_the_same_in_a_dark_theme_and_from_a_worker(export, qapp, tmp_path):

@@ -4,7 +4,9 @@ import json
 import os
 import sys
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from surecut_app.cli import main
@@ -106,3 +108,28 @@ def test_a_goal_that_names_a_class_is_worded_by_its_new_name(data, tmp_path, cap
     assert [sum(row["prediction"] == name for row in decided) for name in NAMES] == [
         line["decided_as"] for line in found["by_class"]
     ]
+
+
+@pytest.mark.parametrize("algorithm", ["knn", "boosted"])
+def test_every_surface_shows_what_drives_it(new_user, tmp_path, capsys, algorithm):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(600, 2)).round(3), columns=["noise", "hours"])
+    table["class"] = np.where(table["hours"] + random.normal(size=600) / 3 > 0, ">50K", "<=50K")
+    table.to_csv(data := tmp_path / "pay.csv", index=False)
+    user = new_user(data)
+    run(user, algorithm)
+    rename(user, NAMES)
+    top = cells(show_tab(user, "drivers").chart)[0]
+    assert (top["Column"], top["Direction"]) == ("hours", "Higher values point to 'well paid'")
+    line = squeezed("".join(top.values()))
+    for suffix in SUFFIXES:
+        user.choose(suffix[1:], tmp_path / f"report{suffix}")
+    assert line in text_of(tmp_path / "report.html") and line in text_of(tmp_path / "report.pdf")
+
+    command = ["evaluate", str(data), "--algorithm", algorithm, "--repeats", "3", "--target", "0.9"]
+    assert main([*command, "--class-name", ">50K=well paid"]) == 0 and line in squeezed(capsys.readouterr().out)
+    assert main([*command, "--json"]) == 0
+    driver = json.loads(capsys.readouterr().out)["drivers"][0]
+    assert (driver["column"], driver["favours"], driver["value"]) == ("hours", ">50K", None)
+    sheet = openpyxl.load_workbook(tmp_path / "report.xlsx")["What drives it"].values
+    assert [row[1] for row in sheet if row[0] == "hours"] == [pytest.approx(driver["importance"])]

@@ -32,7 +32,7 @@ def print_text(table: Table, shown: ShownRun) -> None:
         say(line)
     if (aurc := result.curve(shown.confidence).aurc) is not None:
         say(f"AURC {aurc:.4f}, by the confidence '{shown.confidence}'.")
-    for block in (tables.by_class(shown), *tables.details(shown)):
+    for block in (tables.by_class(shown), tables.drivers(shown), *tables.details(shown)):
         say_table(tables.table_of(block), MOST_ROWS_SHOWN)
     say_notes([*table.notes, *run_notes(result)])
 
@@ -83,6 +83,10 @@ def print_json(table: Table, shown: ShownRun) -> None:
         "distances": int(result.work.distances),
         "naive_distances": int(result.work.naive),
         "description": result.description,
+        "drivers": [
+            asdict(each) | {"favours": None if each.favours is None else result.classes[each.favours]}
+            for each in result.drivers
+        ],
         "peaks": [asdict(peak) for peak in result.peaks],
         "findings": [asdict(finding) for finding in result.findings],
         "notes": [*table.notes, *run_notes(result)],

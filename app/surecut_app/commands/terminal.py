@@ -47,7 +47,7 @@ def say_table(table: "FigureTable", most_rows: int) -> None:
         align, width = str.rjust if is_figures else str.ljust, max(map(len, texts))
         columns.append([align(text, width) for text in texts])
     say(f"\n{table.title}")
-    for line in zip(*columns, strict=True):
+    for line in zip(*columns, strict=True) if table.rows else ():
         print("  " + "  ".join(line).rstrip())
     if footnote := table.footnote(most_rows, elsewhere="--json"):
         say(f"  {footnote}")

@@ -15,7 +15,9 @@ from surecut.presentation.run_words import peak_table
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.wording import target_percent
 from surecut.promise.answers import ratio
+from surecut.promise.reliance import Driver
 from surecut.runtime.figures import Cell, Fine, Share, share
+from surecut.runtime.phrases import quoted
 from surecut.table.roles.assign import Column
 
 FATE_COLOURS = (SERIES[0], SERIES[1], "#b8c0cc")  # right, wrong, and left to a person
@@ -112,6 +114,31 @@ def other_thresholds(shown: ShownRun) -> FigureTable:
     )
     header = ("Least confidence", "Rows decided", "Of those, right", "95% interval: from", "to")
     return FigureTable("What other thresholds would give", header, rows, "Estimates from the splits, not promises.")
+
+
+def _direction(driver: Driver, classes: Sequence[str]) -> str:
+    if driver.favours is None:
+        return "No single direction"
+    cause = "Higher values point" if driver.value is None else f"{quoted(driver.value)} points"
+    return f"{cause} to {quoted(classes[driver.favours])}"
+
+
+def drivers(shown: ShownRun) -> BarChart:
+    """The columns that matter. With none to draw, its note says why."""
+    measured, classes = shown.result.drivers, shown.result.classes
+    rows = tuple(
+        (each.column, Share(each.importance), _direction(each, classes)) for each in measured if each.importance
+    )
+    if rows:
+        note = (
+            "Importance is the share of its skill that the model loses, on rows it has not seen, when the column is "
+            "shuffled. Columns that stand in for each other may each look small. These need not be causes."
+        )
+    elif measured:
+        note = "No single column matters clearly: shuffling any one of them changes the answers no more than chance."
+    else:
+        note = "This run did not measure what drives it. Let a new run finish."
+    return BarChart(FigureTable("What drives it", ("Column", "Importance", "Direction"), rows, note))
 
 
 def of_finding(finding: Finding) -> FigureTable | BarChart:

@@ -1,5 +1,7 @@
 """The headline, the tables under the plots, and why a row got its answer."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -65,6 +67,17 @@ def test_a_row_is_explained_by_the_rows_that_voted_and_they_can_be_exported(user
     assert [row["id"] for row in read_rows(tmp_path / "voters.csv")] == [row["Row"] for row in voters]
     run(user)
     assert why.isHidden()
+
+
+def test_neighbours_without_a_share_are_not_said_to_have_voted(user, monkeypatch):
+    classifier = type(run(user).result.final.classifier)
+    explain = classifier.explain
+    monkeypatch.setattr(classifier, "explain", lambda *asked: [replace(explain(*asked)[0], rows_voted=False)])
+    click_cell(show_tab(user, "rows").view, 2, 0)
+    user.wait()
+    why = user.bench.why
+    assert why.caption.text() == "Similar rows; they did not vote"
+    assert list(cells(why.neighbours)[0])[:4] == ["Row", "Label", "Distance", "x0"]
 
 
 def test_a_planted_labelling_mistake_is_listed(new_user, tmp_path):

@@ -39,8 +39,8 @@ class Why(QFrame):
         close.setAccessibleName("Close")
         self.verdict, self.note = label(wrap=True), label("", "muted", scale=0.92, wrap=True)
         self.caption = ShortLabel("muted")
-        self.export = button("Export…", "Save all the rows that voted, as CSV.", self._export, "link")
-        self.neighbours, self.profile = ListView("Rows that voted", sortable=False), Profile()
+        self.export = button("Export…", "Save all these training rows, as CSV.", self._export, "link")
+        self.neighbours, self.profile = ListView("Neighbours", sortable=False), Profile()
         self._voted = holding(column(row(self.caption, self.export, grow=self.caption), self.neighbours, spacing=0))
         tables = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         tables.addWidget(self._voted)
@@ -101,25 +101,28 @@ class Why(QFrame):
         self._names = shown.class_names
         self.title.setText(_title(why.id))
         shares = ", ".join(f"{name} {percent(share, 0)}" for name, share in why.voters.items())
-        self.note.setText(" ".join(filter(None, [shares and f"Each model's share of the answer: {shares}.", why.note])))
+        reasons = why.reasons and f"What counted most: {'; '.join(why.reasons)}."
+        sentences = reasons, shares and f"Each model's share of the answer: {shares}.", why.note
+        self.note.setText(" ".join(sentence for sentence in sentences if sentence))
         self.note.setVisible(bool(self.note.text()))
-        listed = f", the first {len(why.neighbours)} listed" if why.voter_count > len(why.neighbours) else ""
-        self.caption.setText(f"{counted(why.voter_count, 'training row')} voted{listed}")
+        self.caption.setText(_on_neighbours(why))
         self._voted.setVisible(bool(why.neighbours))
         tint, against = faded(colours().accent, 0.14), QColor(colours().warning)
-        own_line = "This row", shown.name(why.truth), "", "", *why.values[:SHOWN_COLUMNS]
-        own = [StyledCell(text, 0 if place in (2, 3) else None, fill=tint) for place, text in enumerate(own_line)]
+        figures = ("Distance", "Weight") if why.rows_voted else ("Distance",)
+        own = [StyledCell("This row", fill=tint), StyledCell(shown.name(why.truth), fill=tint)]
+        own += [StyledCell("", 0, fill=tint) for _ in figures]
+        own += [StyledCell(value, fill=tint) for value in why.values[:SHOWN_COLUMNS]]
         rows = [
             (
                 n.id,
                 StyledCell(shown.name(n.label), ink=None if n.label == why.prediction else against),
                 StyledCell(f"{n.distance:.3g}", n.distance),
-                share_cell(n.weight),
+                *([share_cell(n.weight)] if why.rows_voted else []),
                 *n.values[:SHOWN_COLUMNS],
             )
             for n in why.neighbours
         ]
-        self.neighbours.fill(("Row", "Label", "Distance", "Weight", *why.columns[:SHOWN_COLUMNS]), [own, *rows])
+        self.neighbours.fill(("Row", "Label", *figures, *why.columns[:SHOWN_COLUMNS]), [own, *rows])
         for place in (0, 1):  # long names must leave room for the vote
             self.neighbours.setColumnWidth(place, min(self.neighbours.columnWidth(place), self.width() // 3 - 10))
         self.profile.show_profile(why.profile)
@@ -141,6 +144,13 @@ class Why(QFrame):
 
 def _title(row_id: str) -> str:
     return f"Row {row_id}" if row_id.isdigit() else row_id
+
+
+def _on_neighbours(why: Explanation) -> str:
+    if not why.rows_voted:
+        return "Similar rows; they did not vote"
+    listed = f"; {len(why.neighbours)} listed" if why.voter_count > len(why.neighbours) else ""
+    return f"{counted(why.voter_count, 'row')} voted{listed}"
 
 
 def _verdict(why: Explanation, outcome: Outcome) -> str:

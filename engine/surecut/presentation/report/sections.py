@@ -1,14 +1,16 @@
 """From a run to the sections of its report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 
 from surecut.evaluation.result import RunResult
-from surecut.presentation.document import Report, Section
+from surecut.presentation.document import BarChart, Block, Paragraph, Report, Section
 from surecut.presentation.report.appendix import compared_runs, data_notes, this_run
 from surecut.presentation.report.front_page import front_page
 from surecut.presentation.report.repeat import how_to_repeat
 from surecut.presentation.shown import ShownRun
+from surecut.presentation.tables import drivers
 from surecut.table.table import Table
 
 
@@ -16,8 +18,10 @@ def build_report(
     table: Table, shown: ShownRun, runs: Sequence[RunResult] = (), test_table: Table | None = None
 ) -> Report:
     """`runs` are those to compare it with, and may include it."""
-    body = {"Summary": front_page(table, shown)}
-    appendix = {
+    chart = drivers(shown)
+    untitled = BarChart(replace(chart.table, title="")) if chart.table.rows else Paragraph(chart.table.note)
+    body: dict[str, Iterable[Block]] = {"Summary": front_page(table, shown), chart.table.title: [untitled]}
+    appendix: dict[str, Iterable[Block]] = {
         "This run": this_run(shown),
         "Run comparison": compared_runs(shown, runs),
         "Data notes": data_notes(table, test_table),
@@ -28,6 +32,6 @@ def build_report(
     return Report(
         title=f"Predicting '{table.label}' in {table.name}",
         subtitle=f"Surecut report · {table.row_count:,} rows · {algorithm} · {date.today().isoformat()}",
-        sections=tuple(section for section in sections if section.blocks),
+        sections=tuple(sections),
         inputs=tuple(source.path for source in (table, test_table) if source and source.path),
     )
