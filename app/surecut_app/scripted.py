@@ -98,7 +98,7 @@ class User:
             self.wait()
 
     def set_target(self, percent: float) -> None:
-        self.bench.sidebar.target.percent.setValue(percent)
+        self.bench.sidebar.goal.percent.setValue(percent)
 
     def pick_algorithm(self, name: str) -> None:
         choice = self.bench.sidebar.algorithm.choice

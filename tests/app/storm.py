@@ -74,7 +74,7 @@ class _Storm:
             field.setCurrentIndex(self.random.choice([0, self.random.randrange(field.count())]))
 
     def target(self):
-        panel = self.bench.sidebar.target
+        panel = self.bench.sidebar.goal
         panel.wanted.setChecked(self.random.random() < 0.85)
         panel.per_class.setChecked(self.random.random() < 0.2)
         self.user.set_target(self.random.choice([50, 75, 90, 99.9]))

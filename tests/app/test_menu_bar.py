@@ -28,7 +28,7 @@ def test_the_keyboard_runs_and_reaches_every_part(user):
     for _ in range(40):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         visited.append(QApplication.focusWidget())
-    wanted = bench.sidebar.table.label, bench.sidebar.target.percent, bench.curves.board, bench.tabs.by_class.matrix
+    wanted = bench.sidebar.table.label, bench.sidebar.goal.percent, bench.curves.board, bench.tabs.by_class.matrix
     assert {*wanted, bench.score, bench.export} <= set(visited)
     QTest.keyClick(user.window, Qt.Key.Key_F1)
     assert user.dialogs.manual.isVisible() and "Surecut" in user.dialogs.manual.page.toPlainText()

@@ -77,7 +77,7 @@ def splits(_):
     rows, labels = np.vstack([train, test]), np.append(train_labels, test_labels).astype(int)
     print_header("Splits of credit", "In the window", "Bare fit and predict", "Ratio", "Longest stall")
     with window_on(CREDIT) as user:
-        user.bench.sidebar.target.wanted.setChecked(False)
+        user.bench.sidebar.goal.wanted.setChecked(False)
         _bare_calls(rows, labels, 2)
         for algorithm, repeats in (("knn", 100), ("sort-supervised", 300), ("sort-modal", 300)):
             run(user, algorithm, 2)
@@ -106,7 +106,7 @@ def drag(folder):
     print_header("A million predictions", "Median frame", "95th percentile")
     with window_on(write_large_table(folder / "million.parquet", 1_000_000, 4)) as user:
         panel, board = user.bench.sidebar.algorithm, user.bench.curves.board
-        user.bench.sidebar.target.wanted.setChecked(False)
+        user.bench.sidebar.goal.wanted.setChecked(False)
         panel.protocol.setCurrentIndex(panel.protocol.findData("kfold"))
         panel.numbers.fields["folds"].setValue(2)
         assert len(run(user, "knn", 1).result.tested) == 1_000_000

@@ -1,4 +1,6 @@
-"""Keeps every run's promise in step with the target. Nothing is refitted."""
+"""Keeps every run's promise in step with the goal. Nothing is refitted."""
+
+from collections.abc import Callable
 
 from surecut.runtime.jobs import Job
 from surecut_app.actions.context import ActionContext
@@ -13,9 +15,12 @@ class Promising:
 
     def _catch_up(self) -> None:
         """One task at a time, so that spinning the target does not start a thread for each step."""
+        if (not self._task or self._task.finished) and (work := self._most_wanted()):
+            self._task = self._tasks.start(work, done=lambda _: self._workspace.refresh(edited=False))
+
+    def _most_wanted(self) -> Callable[[Job], None] | None:
+        """The shown run's promise, then the nearest goal if that was refused, and then the other runs' promises."""
         workspace = self._workspace
-        if self._task and not self._task.finished:
-            return
         wanted = [(run, workspace.goal_for(run), workspace.confidence_of(run)) for run in workspace.runs]
         missing = [(run, goal, name) for run, goal, name in wanted if goal and not run.known_promise(goal, name)]
         shown = [each for each in missing if each[0] is workspace.current]
@@ -25,5 +30,8 @@ class Promising:
                 job.check()
                 run.promise(goal, confidence)
 
-        if missing:
-            self._task = self._tasks.start(work, done=lambda _: workspace.refresh(edited=False))
+        if not shown and (outcome := workspace.outcome):
+            run, promise = outcome.run, outcome.certified
+            if promise and promise.refusal and (promise.policy.goal, outcome.confidence) not in run.nearest:
+                return lambda job: run.find_nearest(promise, job)
+        return work if missing else None

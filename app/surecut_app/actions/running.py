@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from surecut.classifiers.base import Finding
+from surecut.evaluation.merit import merit
 from surecut.evaluation.result import Snapshot
 from surecut.evaluation.spec import RunSpec
 from surecut.presentation.run_words import work_text
@@ -58,6 +59,8 @@ def _steps(order: _QueuedRun, number: int, confidence: str, warnings: _Warnings,
             if snapshot.result:
                 finished = Run(number, snapshot.result, order.table, order.test_table, overlaid=bool(order.place))
                 finished.promise(order.spec.goal, confidence)
+                if order.place:
+                    finished.merit = merit(snapshot.result)
                 yield finished
             else:
                 with suppress(Cancelled):  # the run notices it too, and ends with what it has
@@ -188,17 +191,11 @@ class Running:
         runs = [run for run in self._workspace.runs if run.number in self._compared]
         skipped, self._compared, self._skipped = self._skipped, [], []
         if runs and show_best:
-            best = max(runs, key=self._merit)
+            best = max(runs, key=lambda run: run.merit)
             self._workspace.select(best)
             self._context.say(f"Showing {best.spec.entry.title}, which did best on the tested rows.")
         if skipped:
             self._context.dialogs.refuse("Some algorithms could not run.", "\n\n".join(skipped))
-
-    def _merit(self, run: Run) -> tuple[float, float]:
-        """By the tested rows alone. Picking by the calibration rows would weaken the promise that they check."""
-        curve, target = run.result.curve(), run.spec.goal.target
-        estimate = curve.loosest_at(target) if target else None
-        return estimate.surviving if estimate else 0, (run.result.accuracy or 0) * run.result.answered
 
     def _failed(self, order: _QueuedRun, error: BaseException) -> None:
         if order.place and self._compared and isinstance(error, SurecutError):

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 
 from surecut.presentation import tables
+from surecut.presentation.goal_tables import options_table
 from surecut.presentation.run_words import protocol_text, run_notes, summary_text, work_text
 from surecut.presentation.shown import ShownRun
+from surecut.promise.answers import ratio
+from surecut.promise.options import Option
 from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
 from surecut.runtime.phrases import counted
@@ -32,7 +35,8 @@ def print_text(table: Table, shown: ShownRun) -> None:
         say(line)
     if (aurc := result.curve(shown.confidence).aurc) is not None:
         say(f"AURC {aurc:.4f}, by the confidence '{shown.confidence}'.")
-    for block in (tables.by_class(shown), tables.drivers(shown), *tables.details(shown)):
+    options = [options_table(shown)] if shown.typed_options else []
+    for block in (tables.by_class(shown), *options, tables.drivers(shown), *tables.details(shown)):
         say_table(tables.table_of(block), MOST_ROWS_SHOWN)
     say_notes([*table.notes, *run_notes(result)])
 
@@ -40,16 +44,34 @@ def print_text(table: Table, shown: ShownRun) -> None:
 def policy_json(policy: Policy, classes: tuple[str, ...]) -> dict[str, Any]:
     thresholds = zip(classes, policy.thresholds, strict=True)
     return policy.goal.state() | {
+        "guaranteed": policy.promised and policy.goal.has_conditions,
+        "switches": [
+            {"likeliest": classes[label], "answer": classes[to], "below": below if math.isfinite(below) else None}
+            for label, to, below in policy.switches
+        ],
         "threshold": policy.threshold,
         "thresholds": {name: threshold if math.isfinite(threshold) else None for name, threshold in thresholds},
     }
 
 
+def option_json(option: Option) -> dict[str, Any]:
+    return option.goal.state() | {
+        "promised": option.promised,
+        "decided": option.decided,
+        "accuracy": option.accuracy,
+        "cost_per_row": option.costs and asdict(option.costs),
+    }
+
+
 def promise_json(promise: Promise) -> dict[str, Any]:
+    limited = dict(promise.policy.goal.max_miss)
+    lines = [line for line in promise.tally.by_class() if line.name in limited]
     return policy_json(promise.policy, promise.tally.classes) | {
         "decided": promise.decided,
         "accuracy": promise.accuracy,
         "rows": promise.tally.rows,
+        "missed": {line.name: ratio(line.waved_through, line.rows) for line in lines},
+        "cost_per_row": promise.costs and asdict(promise.costs),
         "by_class": [asdict(line) for line in promise.tally.by_class()],
     }
 
@@ -70,6 +92,8 @@ def print_json(table: Table, shown: ShownRun) -> None:
         "aurc": curve.aurc,
         "promise": promise_json(promise) if promise and promise.promised else None,
         "hand_set": promise_json(promise) if promise and promise.policy.status == "hand-set" else None,
+        "nearest": shown.typed_nearest and option_json(shown.typed_nearest),
+        "other_goals": [option_json(option) for option in shown.typed_options],
         "headline": shown.statement.headline,
         "details": shown.statement.details,
         "by_class": [asdict(line) for line in shown.typed_tally.by_class()],

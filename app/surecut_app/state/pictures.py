@@ -42,7 +42,10 @@ class Trace:
 
 @dataclass(frozen=True)
 class Cut:
-    """The threshold, as a point on the curves. A figure that it does not have is NaN."""
+    """The threshold, as a point on the curves. A figure that it does not have is NaN.
+
+    Thresholds that differ by class have no one confidence, and their point need not lie on a curve.
+    """
 
     confidence: float
     surviving: float
@@ -143,9 +146,12 @@ def differs_by_class(workspace: Workspace) -> bool:
 def cut_of(workspace: Workspace) -> Cut | None:
     if not (curve := workspace.curve):
         return None
+    if workspace.outcome and differs_by_class(workspace):
+        tally = workspace.outcome.shown.tally
+        return Cut(math.nan, tally.decided, math.nan if tally.accuracy is None else tally.accuracy)
     reading = curve.at(threshold_of(workspace))
     place = float(np.clip(reading.threshold, curve.confidence[0], curve.confidence[-1]))
-    accuracy = math.nan if reading.accuracy is None or differs_by_class(workspace) else reading.accuracy
+    accuracy = math.nan if reading.accuracy is None else reading.accuracy
     return Cut(place, reading.surviving, accuracy)
 
 

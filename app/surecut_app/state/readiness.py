@@ -32,6 +32,8 @@ def invitation_to_run(table: Table, goal: Goal) -> tuple[str, str]:
         advice = f"That is only a guess. Confirm it, or choose another under Predict. Run then learns it from {rows}."
         return f"Is {name} the column to predict?", advice
     news = "how well that goes"
-    if goal.target:
+    if goal.max_miss or goal.has_costs:
+        news = "how many rows can be decided under your goal"
+    elif goal.target:
         news = f"how many rows can be decided at {target_percent(goal.target)} accuracy"
     return f"Ready to learn {name} from {rows}.", f"Press Run to see {news}."

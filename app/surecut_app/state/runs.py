@@ -1,4 +1,4 @@
-"""A run, finished or under way, and what a target or a threshold makes of it."""
+"""A run, finished or under way, and what a goal or a threshold makes of it."""
 
 import time
 from dataclasses import dataclass, field
@@ -11,8 +11,10 @@ from surecut.model.explain import Explainer
 from surecut.model.mistakes import Mistake
 from surecut.presentation.shown import ShownRun
 from surecut.promise.goal import Goal
+from surecut.promise.options import Option, nearest_option
 from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
+from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 
 REMEMBERED_PROMISES = 8
@@ -54,7 +56,11 @@ class Run:
     test_table: Table | None = None
     overlaid: bool = False
     mistakes: tuple[Mistake, ...] | None = None
+    merit: tuple[float, float] = (0, 0)  # in a comparison
     _promises: dict[tuple[Goal, str], Promise] = field(default_factory=dict)
+    # These are small, so all are kept. By goal and confidence:
+    options: dict[tuple[Goal, str], Option] = field(default_factory=dict)
+    nearest: dict[tuple[Goal, str], Option | None] = field(default_factory=dict)  # to each that was refused
 
     @property
     def spec(self) -> RunSpec:
@@ -88,6 +94,17 @@ class Run:
         self._promises = dict(list(self._promises.items())[-REMEMBERED_PROMISES:]) | {(goal, confidence): promise}
         return promise
 
+    def find_option(self, goal: Goal, confidence: str) -> None:
+        if (goal, confidence) not in self.options:
+            self.options[goal, confidence] = Option.of(self.result.promise(goal, confidence))
+
+    def find_nearest(self, refused: Promise, job: Job) -> None:
+        def promise_of(goal: Goal) -> Promise:
+            job.check()
+            return self.result.promise(goal, refused.policy.confidence)
+
+        self.nearest[refused.policy.goal, refused.policy.confidence] = nearest_option(refused, promise_of)
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -96,7 +113,7 @@ class Outcome:
     run: Run
     confidence: str
     goal: Goal
-    certified: Promise | None  # or its refusal; None without a target, and until it has been worked out
+    certified: Promise | None  # or its refusal; None without a goal, and until it has been worked out
     hand_set: float | None
     class_names: dict[str, str]
 
@@ -110,7 +127,12 @@ class Outcome:
 
     @cached_property
     def shown(self) -> ShownRun:
-        return ShownRun(self.run.result, self.promise, self.confidence, self.class_names)
+        return ShownRun(self.run.result, self.promise, self.confidence, self.class_names, self.nearest)
+
+    @cached_property
+    def nearest(self) -> Option | None:
+        """To a refused goal, once it has been found."""
+        return self.run.nearest.get((self.promise.policy.goal, self.confidence)) if self.promise else None
 
     def settled_promise(self) -> Promise | None:
         """For a worker: never one that is still being worked out."""

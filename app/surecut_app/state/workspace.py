@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,14 @@ from surecut.evaluation.spec import RunSpec
 from surecut.presentation.shown import checked_names
 from surecut.project.project import Project, SavedRun
 from surecut.project.project_file import ProjectFile
-from surecut.promise.goal import Goal
+from surecut.promise.goal import NO_GOAL, Goal
 from surecut.runtime.errors import SurecutError
 from surecut.table.table import Table
 from surecut_app.state.events import Event
+from surecut_app.state.goals import with_amounts, within
 from surecut_app.state.readiness import obstacle_to_running
 from surecut_app.state.runs import LiveRun, Outcome, Run, same_data
-from surecut_app.state.setup import Setup
+from surecut_app.state.setup import Setup, classes_of
 
 FIRST_GOAL = Goal(0.9)
 QUICK_RUNS = 10  # the latest keep their splits' models at hand
@@ -34,7 +35,7 @@ class Workspace:
     def __init__(self) -> None:
         self.replaced = Event()  # another table or project is about to be shown
         self.data_changed = Event()  # the table, the test file or the whole setup
-        self.runs_changed = Event()  # the runs, which is shown, by which confidence, or the target
+        self.runs_changed = Event()  # the runs, which is shown, by which confidence, or the goal
         self.curves_changed = Event()  # those, or a snapshot
         self.threshold_changed = Event()  # any of those, or the threshold
         self.edited = Event()  # anything that a project holds, or whether it is saved
@@ -55,6 +56,7 @@ class Workspace:
         self.hand_set: float | None = None
         self.all_confidences = False
         self._class_names: dict[str, dict[str, str]] = {}  # for display, by the label column
+        self._earlier_goals: dict[str, Goal] = {}  # by the label column that each was set for
         self._confidence: str | None = None
         self.revision = self._saved_revision = 0
         self.opening += 1
@@ -65,6 +67,8 @@ class Workspace:
     def start_with(self, table: Table | None) -> None:
         self._clear()
         self.table = table
+        if self.goal:
+            self.goal = with_amounts(self.goal) or FIRST_GOAL
         self.setup.forget_classes()
         self.setup.numbers.pop("order_by", None)
         if self.setup.protocol == "file":
@@ -76,6 +80,10 @@ class Workspace:
         """Earlier runs keep the table as it was."""
         if self.table and table.label != self.table.label:
             self.setup.forget_classes()
+            self._earlier_goals[str(self.table.label)] = self.goal
+            self.goal = with_amounts(self.goal, self._earlier_goals.pop(str(table.label), NO_GOAL))
+        if classes := classes_of(table):
+            self.goal = within(self.goal, classes)
         self.table = table
         self.data_changed.emit()
         self.refresh()
@@ -203,14 +211,39 @@ class Workspace:
             return checked_names(self._class_names.get(str(run.table.label), {}), run.result.classes)
         return {}
 
+    def class_name(self, typed: str) -> str:
+        """How a class of the open table is shown."""
+        return self._class_names.get(str(self.table and self.table.label), {}).get(typed, typed)
+
     def name_classes(self, run: Run, names: dict[str, str]) -> None:
         before = self._class_names.get(label := str(run.table.label), {})
         self._class_names[label] = {typed: before[typed] for typed in before.keys() - run.result.classes} | names
         self.refresh()
 
     def goal_for(self, run: Run | LiveRun) -> Goal:
-        """With the goal switched off, a run that had one keeps it."""
-        return self.goal or run.spec.goal
+        """As far as it speaks of this run's classes. With the goal switched off, a run that had one keeps it."""
+        if isinstance(run, LiveRun):
+            return self.goal or run.spec.goal
+        return within(self.goal_for_label(run), run.result.classes) or run.spec.goal
+
+    def goal_for_label(self, run: Run) -> Goal:
+        if self._predicts_the_label(run):
+            return self.goal
+        return with_amounts(self.goal, self._earlier_goals.get(str(run.table.label), NO_GOAL))
+
+    def adopt_goal(self, run: Run, goal: Goal) -> None:
+        """One that was offered for this run. What the present goal says of classes that the run lacks is kept."""
+        before = self.goal_for_label(run)
+        max_miss, costs = dict(before.max_miss) | dict(goal.max_miss), dict(before.costs) | dict(goal.costs)
+        goal = replace(goal, max_miss=tuple(max_miss.items()), costs=tuple(costs.items()))
+        if not self._predicts_the_label(run):
+            self._earlier_goals[str(run.table.label)] = goal
+            goal = with_amounts(goal, self.goal)
+        self.goal = goal
+        self._show(self.current)
+
+    def _predicts_the_label(self, run: Run) -> bool:
+        return self.table is not None and run.table.label == self.table.label
 
     def refresh(self, edited: bool = True) -> None:
         self._decide()
@@ -252,6 +285,7 @@ class Workspace:
         view = {
             "setup": asdict(self.setup),
             "goal": self.goal.state(),
+            "earlier_goals": {label: goal.state() for label, goal in self._earlier_goals.items()},
             "numbers": [run.number for run in self.runs],
             "overlaid": [run.number for run in self.runs if run.overlaid],
             "current": self.current.number if self.current else None,
@@ -268,8 +302,10 @@ class Workspace:
         self.file = file
         self.table, self.test_table, self.setup = project.table, project.test_table, Setup()
         self.runs = [Run(n, each.result, each.table, each.test_table) for n, each in enumerate(project.runs, 1)]
-        self.current = self.runs[-1] if self.runs else None
-        with suppress(TypeError, ValueError, KeyError, OverflowError):  # a damaged view must not cost the runs
+        self.current, self.goal = self.runs[-1] if self.runs else None, with_amounts(self.goal)
+        with suppress(
+            TypeError, ValueError, KeyError, OverflowError, SurecutError
+        ):  # a bad view must not cost the runs
             self._restore_view(project.view)
         self.data_changed.emit()
         self.refresh()
@@ -290,3 +326,5 @@ class Workspace:
             self.hand_set = float(view["threshold"])
         for label, names in dict(view.get("class_names", {})).items():
             self._class_names[label] = {typed: str(name) for typed, name in dict(names).items()}
+        for label, goal in dict(view.get("earlier_goals", {})).items():
+            self._earlier_goals[label] = Goal.restore(goal)

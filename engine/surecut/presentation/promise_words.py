@@ -4,19 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from surecut.evaluation.curves import Reading
 from surecut.evaluation.result import RunResult
 from surecut.presentation.run_words import guessing_text, raw_accuracy_text
 from surecut.presentation.wording import NAMED_CLASSES, named, neglected_classes, percent, target_percent
 from surecut.promise.binomial import RISK
 from surecut.promise.conditions import Misses
 from surecut.promise.costs import Costs, Estimate
-from surecut.promise.goal import Goal
+from surecut.promise.goal import NO_GOAL, USUAL_COST, Goal
+from surecut.promise.options import Option
 from surecut.promise.promise import Promise
 from surecut.promise.refusal import Cause, Refusal
 from surecut.runtime.phrases import counted, listed, quoted
 
 COSTED_ROWS = 1000  # costs are told for this many rows
 SURENESS = target_percent(1 - RISK)
+MANY_LOOKS = (
+    f"Each promise is {SURENESS} sure by itself. Choosing one after seeing many, because it looks lucky, makes it "
+    "less so: choose by what you need."
+)
 
 
 @dataclass(frozen=True)
@@ -30,12 +36,12 @@ class Statement:
         return f"{self.lead} {self.news}".strip()
 
 
-def statement(result: RunResult, promise: Promise | None) -> Statement:
+def statement(result: RunResult, promise: Promise | None, nearest: Option | None = None) -> Statement:
     """Without a promise, it gives the raw accuracy."""
     if promise is None:
         return Statement(raw_accuracy_text(result), guessing_text(result))
     if promise.refusal:
-        return _refused(result, promise, promise.refusal)
+        return _refused(result, promise, promise.refusal, nearest)
     return _promised(result, promise) if promise.promised else _hand_set(result, promise)
 
 
@@ -65,7 +71,8 @@ def _hand_set(result: RunResult, promise: Promise) -> Statement:
 
 def amount(value: float, goal: Goal) -> str:
     """A cost, in the goal's unit: `€1,368` or `1,368 minutes`."""
-    number, unit = f"{abs(value):,.0f}" if abs(value) >= 100 else f"{abs(value):.3g}", goal.cost_unit
+    size, unit = abs(value), goal.cost_unit
+    number = f"{size:,.0f}" if size >= 100 else np.format_float_positional(size, 3, fractional=False, trim="-")
     sign = "-" if value < 0 else ""
     is_symbol = len(unit) == 1 and not unit.isalpha()
     return f"{sign}{unit}{number}" if is_symbol else f"{sign}{number} {unit}".strip()
@@ -84,37 +91,69 @@ def terms_of(goal: Goal) -> str:
     return " and ".join(terms)
 
 
-def cost_text(costs: Costs, goal: Goal) -> str:
-    def against(saving: Estimate, what: str) -> str:
-        mean, low, high = (amount(COSTED_ROWS * value, goal) for value in (saving.mean, saving.low, saving.high))
-        return f"{mean} ({low} to {high}) against {what}"
+def _saving(saving: Estimate, goal: Goal) -> str:
+    """Such as `220 less (190 to 250)`, with its interval; a loss is `more`."""
+    sign, word, opposite = (1, "less", "more") if saving.mean >= 0 else (-1, "more", "less")
+    least, most = sorted(sign * COSTED_ROWS * end for end in (saving.low, saving.high))
+    first, last = (amount(abs(end), NO_GOAL) for end in (least, most))
+    interval = f"{first} to {last}" if least >= 0 else f"from {first} {opposite} to {last} {word}"
+    return f"{amount(COSTED_ROWS * abs(saving.mean), goal)} {word} ({interval})"
 
-    reviewing = against(costs.saved_on_reviewing, "reviewing every row")
-    constant = against(costs.saved_on_constant, f"always answering {quoted(costs.constant_class)}")
+
+def cost_text(costs: Costs, goal: Goal) -> str:
     total = amount(COSTED_ROWS * costs.policy.mean, goal)
-    return f"It costs about {total} for every {COSTED_ROWS:,} rows, which saves {reviewing}, and {constant}."
+    reviewing, constant = _saving(costs.saved_on_reviewing, goal), _saving(costs.saved_on_constant, goal)
+    return (
+        f"Every {COSTED_ROWS:,} rows cost about {total}: {reviewing} than reviewing them all, and {constant} than "
+        f"always answering {quoted(costs.constant_class)}."
+    )
+
+
+def prices_text(goal: Goal) -> str:
+    wrong = [f"{amount(cost, goal)} on a row of {quoted(label)}" for label, cost in goal.costs]
+    named_costs = f"{listed(wrong, NAMED_CLASSES)}, and otherwise " if wrong else ""
+    return (
+        f"A review costs {amount(goal.cost_of_review, goal)}. A mistake costs {named_costs}{amount(USUAL_COST, goal)}."
+    )
+
+
+def nearest_text(nearest: Option) -> str:
+    decided = decided_and_left(nearest.decided)[0]
+    return f"The nearest goal that can be promised is {terms_of(nearest.goal)}, which decides {decided} of rows."
+
+
+def _lead(promise: Promise) -> str:
+    policy, goal = promise.policy, promise.policy.goal
+    decides = f"Decides {decided_and_left(promise.decided)[0]} of rows automatically"
+    if not goal.has_conditions:
+        right = "" if promise.accuracy is None else f", an estimated {percent(promise.accuracy, 0)} right"
+        return f"{decides}, at the least cost{right}. Nothing is guaranteed."
+    until = f", for rows dated up to {_day(policy.horizon.day)}" if policy.horizon else ""
+    return f"{decides}, {terms_of(goal)} ({SURENESS} confidence){until}."
 
 
 def _promised(result: RunResult, promise: Promise) -> Statement:
     policy, goal, tally = promise.policy, promise.policy.goal, promise.tally
-    decided, left = decided_and_left(tally.decided)
-    terms = f"{terms_of(goal)} ({SURENESS} confidence)" if goal.has_conditions else "at the least cost"
-    if policy.horizon:
-        terms += f", for rows dated up to {_day(policy.horizon.day)}"
-    news = [f"{left} go to review, and {_guessing(result)}.", neglected_classes(tally, "calibration row")]
-    if promise.costs:
-        news[0] = f"{left} go to review. {cost_text(promise.costs, goal)}"
+    left = decided_and_left(tally.decided)[1]
+    workload = f"{left} go to review, and {_guessing(result)}."
     details = _evidence(result, promise)
+    if promise.costs:
+        workload = f"{left} go to review. {cost_text(promise.costs, goal)}"
+        details.append(f"{prices_text(goal)} Costs are estimates, with {SURENESS} intervals.")
     if policy.switches:
         costly = named(sorted({tally.classes[to] for _, to, _ in policy.switches}))
-        details.append(f"Where that is cheaper than a review, an unsure row is answered as {costly}.")
+        details.append(f"Where that is cheapest, an unsure row is answered as {costly}, though another is likelier.")
     if not goal.has_conditions:
-        details.append("Costs are estimates. Add a target or a miss limit to have something guaranteed.")
+        details.append("Add a target or a miss limit to have something guaranteed.")
     elif goal.target and not goal.per_class:
         details.append("A single class may do worse.")
-    if goal.per_class and (unmet := [line.name for line in tally.by_class() if line.rows and not line.decided_as]):
-        details.append(f"The target could not be proved for {named(unmet)}, so those answers all go to review.")
-    return Statement(f"Decides {decided} of rows automatically, {terms}.", " ".join(filter(None, news)), tuple(details))
+    barred = [
+        line.name for line, bar in zip(tally.by_class(), policy.thresholds, strict=False) if line.rows and bar == np.inf
+    ]
+    if goal.per_class and barred:
+        details.append(f"The target could not be proved for {named(barred)}, so those answers all go to review.")
+    news = f"{workload} {neglected_classes(tally, 'calibration row')}".strip()
+    return Statement(_lead(promise), news, tuple(details))
 
 
 def _day(day: int) -> str:
@@ -153,10 +192,15 @@ def _evidence(result: RunResult, promise: Promise) -> list[str]:
     ]
 
 
-def _refused(result: RunResult, promise: Promise, refusal: Refusal) -> Statement:
+def estimate_for(result: RunResult, refused: Promise) -> Reading | None:
+    """A threshold that hindsight picks for the target knows nothing of miss limits."""
+    return None if refused.policy.goal.max_miss else result.estimate(refused.policy)
+
+
+def _refused(result: RunResult, promise: Promise, refusal: Refusal, nearest: Option | None) -> Statement:
     goal = promise.policy.goal
     advice = _advice(refusal, goal)
-    if estimate := result.estimate(promise.policy):
+    if estimate := estimate_for(result, promise):
         advice.append(
             f"Estimate, not promised: on the tested rows a hand-set threshold of {estimate.threshold:.4g} decided "
             f"{percent(estimate.surviving)}, and {percent(estimate.accuracy)} of those were right."
@@ -165,6 +209,9 @@ def _refused(result: RunResult, promise: Promise, refusal: Refusal) -> Statement
     if goal.target and not goal.max_miss:
         what = f"at {target_percent(goal.target)}{' for each class' if goal.per_class else ''}"
     news = f"{_why_not(refusal, goal, promise.tally.classes)}. Every row goes to review; {_guessing(result)}."
+    if nearest:
+        news += f" {nearest_text(nearest)}"
+        advice.append(MANY_LOOKS)
     return Statement(f"No promise {what}.", news, tuple(advice))
 
 

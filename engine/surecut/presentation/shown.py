@@ -9,9 +9,12 @@ from functools import cached_property
 from surecut.evaluation.result import RunResult
 from surecut.presentation.promise_words import Statement, statement
 from surecut.promise.answers import Tally
+from surecut.promise.goal import NO_GOAL, Goal
+from surecut.promise.options import Option, nearest_option, other_goals
 from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise
 from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import counted, quoted
 
 
@@ -27,12 +30,28 @@ def checked_names(names: Mapping[str, str], classes: Sequence[str]) -> dict[str,
 
 @dataclass(frozen=True, eq=False)
 class ShownRun:
-    """Only `typed_result` and `typed_promise` hold the classes as the data has them."""
+    """Only the fields that begin with `typed` hold the classes as the data has them."""
 
     typed_result: RunResult
     typed_promise: Promise | None
     confidence: str
     class_names: Mapping[str, str] = field(default_factory=dict)  # for display, by the class as typed
+    typed_nearest: Option | None = None  # to a goal that was refused
+    typed_options: tuple[Option, ...] = ()
+
+    def with_options(self, job: Job) -> "ShownRun":
+        """With what other goals would give. It certifies each, so it belongs on a worker."""
+        promise = self.typed_promise
+        if self.typed_options or not (promise and promise.policy.goal and self.typed_result.calibration):
+            return self
+
+        def promise_of(goal: Goal) -> Promise:
+            job.report("Trying other goals")
+            return promise if goal == promise.policy.goal else self.typed_result.promise(goal, self.confidence)
+
+        nearest = nearest_option(promise, promise_of) if promise.refusal else None
+        options = tuple(Option.of(promise_of(goal)) for goal in other_goals(promise.policy.goal))
+        return replace(self, typed_nearest=nearest, typed_options=options)
 
     def name(self, typed: str) -> str:
         return self.class_names.get(typed, typed)
@@ -54,15 +73,19 @@ class ShownRun:
 
     @cached_property
     def statement(self) -> Statement:
-        return statement(self.result, self.promise)
+        return statement(self.result, self.promise, self.typed_nearest and self.typed_nearest.renamed(self.name))
 
     @property
     def promised(self) -> bool:
         return bool(self.typed_promise and self.typed_promise.promised)
 
     @property
+    def goal(self) -> Goal:
+        return self.promise.policy.goal if self.promise else NO_GOAL
+
+    @property
     def target(self) -> float | None:
-        return self.typed_promise.policy.goal.target if self.typed_promise else None
+        return self.goal.target
 
     @property
     def in_force(self) -> Promise | None:

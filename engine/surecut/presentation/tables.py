@@ -11,10 +11,12 @@ from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
 from surecut.presentation.cells import Plain, rounded_threshold
 from surecut.presentation.document import SERIES, BarChart, FigureTable, Strip
+from surecut.presentation.goal_tables import NO_PROMISE, cost_heading, cost_of
 from surecut.presentation.run_words import peak_table
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.wording import target_percent
 from surecut.promise.answers import ratio
+from surecut.promise.goal import Goal
 from surecut.promise.reliance import Driver
 from surecut.runtime.figures import Cell, Fine, Share, share
 from surecut.runtime.phrases import quoted
@@ -70,6 +72,15 @@ def by_class(shown: ShownRun, most: int | None = None) -> FigureTable:
     return FigureTable.of_columns(title, columns, note=note, meanings=_BY_CLASS, strips=strips)
 
 
+def switched_answers(shown: ShownRun) -> dict[str, str]:
+    """What the policy does instead with each class's unsure answers, where it switches them."""
+    classes = shown.tally.classes
+    return {
+        classes[label]: f"answered as {quoted(classes[to])}" + (f" below {below:.6g}" if math.isfinite(below) else "")
+        for label, to, below in shown.policy.switches
+    }
+
+
 def by_decision(shown: ShownRun) -> FigureTable:
     """How far each automatic decision can be trusted, which says nothing of the class's rows that were missed."""
     lines = shown.tally.by_class()
@@ -84,6 +95,8 @@ def by_decision(shown: ShownRun) -> FigureTable:
         columns["Threshold"] = [
             rounded_threshold(bar) if math.isfinite(bar) else "never" for bar in shown.policy.thresholds
         ]
+    if switches := switched_answers(shown):
+        columns["When unsure"] = [switches.get(line.name, "") for line in lines]
     note = f"{shown.counted_on} Rows of a class that were missed are not in its line here."
     strips = tuple(_strip(line.right, line.decided_as - line.right, 0) for line in lines)
     return FigureTable.of_columns("By decision", columns, note=note, strips=strips)
@@ -168,7 +181,7 @@ def _promised_share(run: ShownRun) -> Cell:
         return Share(run.tally.decided)
     if run.typed_result.cancelled:
         return "cancelled"
-    return "no promise" if run.typed_promise else None
+    return NO_PROMISE if run.typed_promise else None
 
 
 def _estimated_share(result: RunResult, confidence: str, target: float | None) -> Cell:
@@ -176,21 +189,30 @@ def _estimated_share(result: RunResult, confidence: str, target: float | None) -
     return share(estimate.surviving) if estimate else None
 
 
-def run_comparison(runs: Sequence[ShownRun], names: Sequence[str], target: float | None) -> FigureTable:
+def run_comparison(runs: Sequence[ShownRun], names: Sequence[str], goal: Goal) -> FigureTable:
     results = [run.typed_result for run in runs]
     aurcs = [run.typed_result.curve(run.confidence).aurc for run in runs]
-    promised = f"Promised at {target_percent(target)}" if target else "Promised"
+    is_only_target = not (goal.max_miss or goal.has_costs)
+    promised = "Decided" if goal.has_costs and not goal.has_conditions else "Promised"
+    if goal.target and is_only_target:
+        promised += f" at {target_percent(goal.target)}"
+    beside: dict[str, Sequence[Cell]] = {}
+    if is_only_target:
+        beside["Estimate"] = [_estimated_share(run.typed_result, run.confidence, run.target) for run in runs]
+    elif goal.has_costs:
+        beside[cost_heading(goal)] = [cost_of(run.typed_promise) for run in runs]
     columns: dict[str, Sequence[Cell]] = {
         "Run": names,
         promised: [_promised_share(run) for run in runs],
-        "Estimate": [_estimated_share(run.typed_result, run.confidence, run.target) for run in runs],
+        **beside,
         "Raw accuracy": [share(result.accuracy) for result in results],
         "Answered": [share(result.answered) for result in results],
         "AURC": [None if aurc is None else Fine(aurc) for aurc in aurcs],
         "Splits": [result.splits_done for result in results],
         "Seconds": [round(result.seconds, 1) for result in results],
     }
-    meanings = {promised: "The share of rows that is decided under the promise."} | _COMPARISON
+    meanings = {promised: "The share of rows that is decided under the goal."}
+    meanings |= {name: meaning for name, meaning in _COMPARISON.items() if name in columns}
     note = " ".join(f"{name}: {meaning}" for name, meaning in meanings.items())
     return FigureTable.of_columns("", columns, note=note, meanings=meanings)
 

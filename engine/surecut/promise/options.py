@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from surecut.promise.conditions import Misses
+from surecut.promise.costs import Costs
 from surecut.promise.goal import Goal
 from surecut.promise.promise import Promise
 
@@ -13,20 +14,54 @@ MISS_LIMITS = (0.5, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
 LOWEST_TARGET, HIGHEST_MISS_LIMIT = 0.5, 0.5
 
 
+@dataclass(frozen=True)
+class Option:
+    """The figures of a goal's promise, without its tally, which grows with the square of the classes."""
+
+    goal: Goal
+    promised: bool
+    decided: float
+    accuracy: float | None
+    most_missed: str | None  # the class that loses the largest share of its rows, among any that have a limit
+    missed: float
+    costs: Costs | None
+
+    @classmethod
+    def of(cls, promise: Promise) -> "Option":
+        goal = promise.policy.goal
+        limited = dict(goal.max_miss)
+        lines = [line for line in promise.tally.by_class() if line.rows and (line.name in limited or not limited)]
+        shares = {line.name: line.waved_through / line.rows for line in lines if line.waved_through}
+        worst = max(shares, key=shares.__getitem__, default=None)
+        missed = max(shares.values(), default=0.0)
+        return cls(goal, promise.promised, promise.decided, promise.accuracy, worst, missed, promise.costs)
+
+    def renamed(self, name_of: Callable[[str], str]) -> "Option":
+        most_missed = self.most_missed and name_of(self.most_missed)
+        return replace(self, goal=self.goal.renamed(name_of), most_missed=most_missed)
+
+
+def varies_miss_limits(goal: Goal) -> bool:
+    return bool(goal.max_miss) and goal.target is None
+
+
 def other_goals(goal: Goal) -> list[Goal]:
     """From loose to strict, this one among them. The target varies or, if there is none, any miss limits."""
-    if goal.max_miss and goal.target is None:
+    if varies_miss_limits(goal):
         limits = {replace(goal, max_miss=tuple((label, limit) for label, _ in goal.max_miss)) for limit in MISS_LIMITS}
         return sorted({goal, *limits}, key=lambda other: [-limit for _, limit in other.max_miss])
-    return sorted({goal, *(replace(goal, target=target) for target in TARGETS)}, key=lambda other: other.target or 0)
+    goals = {goal, *(replace(goal, target=target) for target in TARGETS)}
+    if goal.has_costs and not goal.max_miss:
+        goals.add(replace(goal, target=None, per_class=False))
+    return sorted(goals, key=lambda other: other.target or 0)
 
 
-def nearest_promise(refused: Promise, promise_of: Callable[[Goal], Promise]) -> Promise | None:
+def nearest_option(refused: Promise, promise_of: Callable[[Goal], Promise]) -> Option | None:
     """Ease whichever condition is in the way, a step at a time, until one can be promised."""
     promise = refused
     while promise.refusal and (eased := _eased(promise)):
         promise = promise_of(eased)
-    return promise if promise.promised else None
+    return Option.of(promise) if promise.promised else None
 
 
 def _eased(promise: Promise) -> Goal | None:

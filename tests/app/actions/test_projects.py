@@ -24,7 +24,7 @@ def test_a_project_comes_back_as_it_was(user, new_user, tmp_path):
     again = new_user(tmp_path / "work.surecut")
     assert again.bench.headline.text() == user.bench.headline.text() and not again.workspace.unsaved
     assert again.workspace.goal == user.workspace.goal and again.workspace.setup.spec(Goal(0.9)).repeats == 3
-    assert again.bench.sidebar.target.percent.text() == "82.5%"
+    assert again.bench.sidebar.goal.percent.text() == "82.5%"
     assert again.workspace.table.column("x3").role == "ignored" and len(again.bench.curves.board.picture.traces) == 2
     assert again.window.preferences.recent[0].endswith("work.surecut")
 

@@ -22,7 +22,7 @@ def test_a_new_target_changes_the_sentence_without_a_new_run(user):
     first = run(user)
     for percent, per_class in ((75, False), (70, True)):
         user.set_target(percent)
-        user.bench.sidebar.target.per_class.setChecked(per_class)
+        user.bench.sidebar.goal.per_class.setChecked(per_class)
         user.wait()
         assert user.workspace.outcome.promise.policy == first.result.promise(Goal(percent / 100, per_class)).policy
         assert f"at least {percent}% right" in user.bench.headline.text()
@@ -84,7 +84,7 @@ def test_a_planted_labelling_mistake_is_listed(new_user, tmp_path):
     path = write_table(tmp_path / "planted.csv", 200, gap=6)
     path.write_text(path.read_text() + "".join(f"B{n},{n}.1,{n}.2,-0.1,0.1,yes\n" for n in (0, -1)))
     user = new_user(path)
-    user.bench.sidebar.target.wanted.setChecked(False)
+    user.bench.sidebar.goal.wanted.setChecked(False)
     run(user)
     assert {row["id"] for row in cells(show_tab(user, "mistakes").table)} == {"B0", "B-1"}
 

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from surecut.promise.goal import Goal
 from tests.app.driving import cells, click_cell, run, show_tab, write_table
 
 
@@ -23,7 +24,9 @@ def settle(user):
         user.wait()
 
 
-def test_the_headline_is_whole_at_every_width_with_the_why_panel_open(user):
+@pytest.mark.parametrize("goal", [Goal(0.9), Goal(0.999), Goal(0.8, False, {"yes": 0.1}, {"yes": 5}, 0.5, "minutes")])
+def test_the_headline_is_whole_at_every_width_with_the_why_panel_open(user, goal):
+    user.workspace.set_goal(goal)
     run(user)
     click_cell(show_tab(user, "rows").view, 0, 0)
     headline = user.bench.headline

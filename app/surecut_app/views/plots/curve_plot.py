@@ -200,6 +200,8 @@ class CurvePlot(pg.PlotItem):
         self._show_levels()
 
     def show_cut(self, cut: Cut | None) -> None:
+        if cut and math.isnan(getattr(cut, self.shows.x)):
+            cut = None
         for item in (self.line, self._dot, self._review, *self._sides):
             item.setVisible(cut is not None)
         if cut is None:

@@ -134,7 +134,12 @@ class CurvesPanel(QFrame):
             decided, accuracy = reading.surviving, reading.accuracy
         if accuracy is None:
             return "No row is decided. Drag the line to try a threshold."
-        return f"decides {percent(decided)} of the {rows}, {percent(accuracy)} right"
+        marked = (
+            "; Trade-off marks it"
+            if pictures.differs_by_class(self._workspace) and not self.tabs.currentIndex()
+            else ""
+        )
+        return f"decides {percent(decided)} of the {rows}, {percent(accuracy)} right{marked}"
 
     def _drag(self, axis: str, value: float) -> None:
         if curve := self._workspace.curve:

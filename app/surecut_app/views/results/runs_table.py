@@ -89,11 +89,11 @@ class RunsTable(ListView):
             self._workspace.select(self._model.run_at(row))
 
     def refresh(self) -> None:
-        workspace, target = self._workspace, self._workspace.goal.target
+        workspace = self._workspace
         self._refreshing = True
         runs = self._model.runs = [*workspace.runs, *filter(None, [workspace.live])]
         shown = [self._shown(run) for run in workspace.runs]
-        table = run_comparison(shown, [run.spec.entry.title for run in workspace.runs], target)
+        table = run_comparison(shown, [run.spec.entry.title for run in workspace.runs], workspace.goal)
         rows = [
             self._dressed(*each, table.header) for each in zip(workspace.runs, shown, styled_rows(table), strict=True)
         ]

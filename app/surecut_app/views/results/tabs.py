@@ -11,6 +11,7 @@ from surecut_app.views.results.by_class import ByClass
 from surecut_app.views.results.details import Details
 from surecut_app.views.results.drivers import Drivers
 from surecut_app.views.results.mistakes import Mistakes
+from surecut_app.views.results.other_goals import OtherGoals
 from surecut_app.views.results.rows import RowsTab
 from surecut_app.views.results.runs_table import RunsTable
 from surecut_app.views.widgets.basic import having, tooltip
@@ -25,12 +26,13 @@ class ResultTabs(QTabWidget):
         self._has_runs: bool | None = None
         self.data, self.runs, self.by_class = DataView(tasks), RunsTable(workspace), ByClass()
         self.rows, self.details, self.mistakes = RowsTab(tasks), Details(), Mistakes(tasks)
-        self.drivers = Drivers()
-        self._followers = self.by_class, self.drivers, self.rows, self.details, self.mistakes
+        self.goals, self.drivers = OtherGoals(workspace, tasks), Drivers()
+        self._followers = self.by_class, self.goals, self.drivers, self.rows, self.details, self.mistakes
         for page, title, help_text in (
             (self.data, "Data", "The table's columns and rows, and notes on how it was read."),
             (self.runs, "Runs", "Every run side by side."),
             (self.by_class, "By class", "How each class fares at the threshold, and the confusion matrix."),
+            (self.goals, "Goals", "What each target or miss limit would decide, and cost."),
             (self.drivers, "Drivers", "The columns that matter most to the answers, and which way each points."),
             (self.rows, "Rows", "Each tested row's answer. Select one to see why."),
             (

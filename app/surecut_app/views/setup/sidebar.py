@@ -1,4 +1,4 @@
-"""The left side, read from the top: the data, the algorithm, the target, and Run."""
+"""The left side, read from the top: the data, the algorithm, the goal, and Run."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
@@ -7,8 +7,8 @@ from surecut_app.state.workspace import Workspace
 from surecut_app.views.data.view import DataView
 from surecut_app.views.menus import Menus
 from surecut_app.views.setup.algorithm_panel import AlgorithmPanel
+from surecut_app.views.setup.goal_panel import GoalPanel
 from surecut_app.views.setup.table_panel import TablePanel
-from surecut_app.views.setup.target_panel import TargetPanel
 from surecut_app.views.widgets.basic import STRETCH, column, having, holding, row, rule
 
 
@@ -17,7 +17,7 @@ class Sidebar(QWidget):
         super().__init__()
         self.table = TablePanel(workspace, menus, data)
         self.algorithm = AlgorithmPanel(workspace, menus)
-        self.target = TargetPanel(workspace)
+        self.goal = GoalPanel(workspace)
         choices = holding(column(self.table, rule(), self.algorithm, STRETCH, spacing=9))
         choices.setContentsMargins(0, 0, 4, 0)
         self.scroll_area = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
@@ -30,7 +30,7 @@ class Sidebar(QWidget):
         menus.actions["finish"].enabledChanged.connect(self._offer_finish)
         menus.actions["run"].enabledChanged.connect(self._take_focus_back)
         buttons = row(self.run, self.cancel, grow=self.run), row(self.run_all, self.finish, STRETCH)
-        self.setLayout(column(self.scroll_area, rule(), self.target, 2, *buttons, spacing=5, grow=self.scroll_area))
+        self.setLayout(column(self.scroll_area, rule(), self.goal, 2, *buttons, spacing=5, grow=self.scroll_area))
         self.setContentsMargins(4, 2, 0, 0)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 43)
 

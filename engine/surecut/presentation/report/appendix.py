@@ -8,6 +8,7 @@ from surecut.evaluation.result import RunResult
 from surecut.presentation import tables
 from surecut.presentation.charts import confidence_charts, trade_off_chart
 from surecut.presentation.document import Block, Bullets, Paragraph
+from surecut.presentation.goal_tables import options_table
 from surecut.presentation.report.front_page import CLASSES_ON_FRONT
 from surecut.presentation.run_words import protocol_text, run_notes, summary_text, work_text
 from surecut.presentation.shown import ShownRun
@@ -48,6 +49,11 @@ def this_run(shown: ShownRun) -> Iterator[Block]:
     yield from tables.details(shown)
 
 
+def other_goals(shown: ShownRun) -> Iterator[Block]:
+    if shown.typed_options:
+        yield options_table(shown)
+
+
 def _promise_if_any(result: RunResult, goal: Goal, confidence: str) -> Promise | None:
     """A run of one class against the rest may lack a class that the goal names."""
     with suppress(SurecutError):
@@ -64,7 +70,7 @@ def compared_runs(shown: ShownRun, others: Sequence[RunResult]) -> Iterator[Bloc
         confidence = shown.confidence if result is own else result.default_confidence
         runs.append(ShownRun(result, _promise_if_any(result, goal, confidence), confidence))
         names.append(tables.run_name(number, result.spec) + (", this report" if result is own else ""))
-    yield tables.run_comparison(runs, names, goal.target)
+    yield tables.run_comparison(runs, names, goal)
     own_first = sorted(zip(names, runs, strict=True), key=lambda named: named[1].typed_result is not own)
     if curves := {name: curve for name, run in own_first if len(curve := run.typed_result.curve(run.confidence))}:
         yield trade_off_chart(curves, goal.target, own.majority_accuracy)

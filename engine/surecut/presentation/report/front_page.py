@@ -1,6 +1,7 @@
 """The first page, for someone who will act on the result and has never heard of k-NN.
 
-It answers one question after another, each in a function of its own: how much work is saved, and what slips through.
+It answers one question after another, each in a function of its own: how much work is saved, what slips through,
+and what it costs.
 """
 
 from collections.abc import Iterator
@@ -8,7 +9,8 @@ from dataclasses import replace
 
 from surecut.presentation.cells import RoundShare, rounded_share
 from surecut.presentation.document import Block, Bullets, Callout, Heading, Paragraph, StackedBar, Tiles
-from surecut.presentation.promise_words import SURENESS
+from surecut.presentation.goal_tables import costed, costs_table
+from surecut.presentation.promise_words import COSTED_ROWS, SURENESS
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.tables import FATE_COLOURS, by_class
 from surecut.presentation.wording import percent
@@ -20,7 +22,8 @@ CLASSES_ON_FRONT = 5
 CAUTIONS_ON_FRONT = 2
 WORKLOAD_ROWS = 1000
 STATUS_TITLES = {"promised": "The promise", "refused": "No promise", "hand-set": "An estimate, not a promise"}
-NO_TARGET = "No target accuracy was set, so every answer counts, however unsure. Set one to get a promise."
+COSTS_ONLY_TITLE = "The cheapest policy, not a promise"
+NO_TARGET = "No goal was set, so every answer counts, however unsure. Set one to get a promise."
 PLAIN_TERMS = (
     f"Calibration rows check the promise; no answer to one came from a model that had learned from it. {SURENESS} "
     "confidence means that a model which falls short of the goal would pass this check at most one time in twenty."
@@ -36,13 +39,19 @@ def _tiles(shown: ShownRun) -> Tiles:
             RoundShare(shown.target),
             "or more of those right, promised" if shown.promised else "asked for, and not proved",
         )
+    elif len(limits := shown.goal.max_miss) == 1:
+        fate = "promised" if shown.promised else "not proved"
+        second = RoundShare(limits[0][1]), f"or less of {quoted(limits[0][0], 20)} missed, {fate}"
+    last: tuple[Cell, str] = rounded_share(result.majority_accuracy), "right by always guessing"
+    if promise and promise.costs:
+        last = costed(promise.costs.policy.mean), f"{shown.goal.cost_unit or 'the cost'} for {COSTED_ROWS:,} rows"
     automatic = rounded_share(decided)
     return Tiles(
         (
             (automatic, "of rows decided automatically"),
             second,
             (RoundShare(round(1 - automatic, 12)), "of rows go to review"),
-            (rounded_share(result.majority_accuracy), "right by always guessing"),
+            last,
         )
     )
 
@@ -91,14 +100,24 @@ def _slips_through(shown: ShownRun) -> Iterator[Block]:
     yield table if len(shown.tally.classes) > CLASSES_ON_FRONT else replace(table, title="")
 
 
+def _what_it_costs(shown: ShownRun) -> Iterator[Block]:
+    if shown.promise and shown.promise.costs:
+        yield Heading("What it costs")
+        yield costs_table(shown.promise.costs, shown.goal)
+
+
 def front_page(table: Table, shown: ShownRun) -> Iterator[Block]:
     title = STATUS_TITLES[shown.promise.policy.status if shown.promise else "hand-set"]
+    is_guaranteed = shown.promised and shown.goal.has_conditions
+    if shown.promised and not is_guaranteed:
+        title = COSTS_ONLY_TITLE
     yield Callout(title, shown.statement.headline, warns=not shown.promised)
     yield _tiles(shown)
     yield from _cautions(table, shown)
     yield from _work_saved(shown)
     yield from _slips_through(shown)
-    yield Heading("What the promise rests on" if shown.promised else "What to know")
+    yield from _what_it_costs(shown)
+    yield Heading("What the promise rests on" if is_guaranteed else "What to know")
     yield Bullets(shown.statement.details if shown.promise else (NO_TARGET,))
-    if shown.promised and shown.policy.goal.has_conditions:
+    if is_guaranteed:
         yield Paragraph(PLAIN_TERMS, quiet=True)

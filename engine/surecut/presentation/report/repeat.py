@@ -13,6 +13,7 @@ from surecut.io.streams import shown_name
 from surecut.presentation.cells import Plain, rounded_threshold
 from surecut.presentation.document import Block, Facts, Paragraph, ShellCommand
 from surecut.presentation.shown import ShownRun
+from surecut.presentation.tables import switched_answers
 from surecut.runtime.figures import Cell
 from surecut.table.arguments import table_words
 from surecut.table.table import Table
@@ -77,6 +78,8 @@ def how_to_repeat(table: Table, shown: ShownRun, test_table: Table | None) -> It
         facts.append(
             ("Threshold", each if promise.policy.differs_by_class else rounded_threshold(promise.policy.threshold))
         )
+    if switches := switched_answers(shown):
+        facts.append(("Unsure answers", "; ".join(f"{name}: {instead}" for name, instead in switches.items())))
     yield Facts((*facts, ("Seed", Plain(spec.seed)), ("Version", f"Surecut {__version__}")))
     where = "In the folder of the data" if table.path else "Once the table is saved as DATA.csv"
     whole = not result.cancelled and result.splits_done == result.splits_planned

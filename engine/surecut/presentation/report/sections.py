@@ -6,7 +6,7 @@ from datetime import date
 
 from surecut.evaluation.result import RunResult
 from surecut.presentation.document import BarChart, Block, Paragraph, Report, Section
-from surecut.presentation.report.appendix import compared_runs, data_notes, this_run
+from surecut.presentation.report.appendix import compared_runs, data_notes, other_goals, this_run
 from surecut.presentation.report.front_page import front_page
 from surecut.presentation.report.repeat import how_to_repeat
 from surecut.presentation.shown import ShownRun
@@ -17,10 +17,14 @@ from surecut.table.table import Table
 def build_report(
     table: Table, shown: ShownRun, runs: Sequence[RunResult] = (), test_table: Table | None = None
 ) -> Report:
-    """`runs` are those to compare it with, and may include it."""
+    """`runs` are those to compare it with, and may include it. Other goals appear if `shown` has its options."""
     chart = drivers(shown)
     untitled = BarChart(replace(chart.table, title="")) if chart.table.rows else Paragraph(chart.table.note)
-    body: dict[str, Iterable[Block]] = {"Summary": front_page(table, shown), chart.table.title: [untitled]}
+    body: dict[str, Iterable[Block]] = {
+        "Summary": front_page(table, shown),
+        "Other goals": other_goals(shown),
+        chart.table.title: [untitled],
+    }
     appendix: dict[str, Iterable[Block]] = {
         "This run": this_run(shown),
         "Run comparison": compared_runs(shown, runs),
