@@ -1,7 +1,7 @@
 """What other goals would decide, and what a policy costs beside doing without one."""
 
 from surecut.presentation.document import SERIES, FigureTable
-from surecut.presentation.promise_words import COSTED_ROWS, MANY_LOOKS, SURENESS
+from surecut.presentation.promise_words import COSTED_ROWS, MANY_LOOKS, SURENESS, costed
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.wording import target_percent
 from surecut.promise.costs import Costs
@@ -15,8 +15,7 @@ NO_PROMISE = "no promise"
 _MEANINGS = {
     "Decided": "The share of rows that is decided automatically.",
     "Right": "Of the rows that are decided.",
-    "Most missed": "The class with the largest share of its rows decided as another; of those with a limit, if any.",
-    "Missed": "That share.",
+    "Most missed": "The largest share of one class's rows that is decided as another. With limits, of their classes.",
 }
 
 
@@ -24,14 +23,8 @@ def cost_heading(goal: Goal) -> str:
     return f"Cost of {COSTED_ROWS:,} rows" + (f" ({goal.cost_unit})" if goal.cost_unit else "")
 
 
-def costed(mean: float) -> float:
-    """From the cost of one row, to the digits that the sentences give."""
-    total = COSTED_ROWS * mean
-    return round(total) if abs(total) >= 100 else float(f"{total:.3g}")
-
-
 def cost_of(outcome: Option | Promise | None) -> float | None:
-    return costed(outcome.costs.policy.mean) if outcome and outcome.costs else None
+    return costed(outcome.costs.policy.mean, outcome.costs) if outcome and outcome.costs else None
 
 
 def option_name(goal: Goal) -> str:
@@ -51,8 +44,8 @@ def options_table(shown: ShownRun) -> FigureTable:
     }
     if options and options[0].goal.has_costs:
         columns[cost_heading(options[0].goal)] = [cost_of(option) for option in options]
-    columns["Most missed"] = [option.most_missed or "" for option in options]
-    columns["Missed"] = [Share(option.missed) if option.promised else None for option in options]
+    columns["Most missed"] = [Share(option.missed) if option.promised else None for option in options]
+    columns["Of class"] = [option.most_missed or "" for option in options]
     strips = tuple(((option.decided, SERIES[0]),) for option in options)
     title = f"What each {varied.lower()} would decide"
     return FigureTable.of_columns(title, columns, note=MANY_LOOKS, meanings=_MEANINGS, strips=strips)
@@ -63,10 +56,10 @@ def costs_table(costs: Costs, goal: Goal) -> FigureTable:
     totals = costs.policy.mean, costs.reviewing, costs.constant
     columns: dict[str, list[Cell]] = {
         "Way of working": ["This policy", "Review every row", f"Always answer {quoted(costs.constant_class, 30)}"],
-        cost_heading(goal): [costed(total) for total in totals],
-        "This policy saves": [None, *(costed(saving.mean) for saving in savings)],
-        f"{SURENESS} interval: from": [None, *(costed(saving.low) for saving in savings)],
-        "to": [None, *(costed(saving.high) for saving in savings)],
+        cost_heading(goal): [costed(total, costs) for total in totals],
+        "This policy saves": [None, *(costed(saving.mean, costs) for saving in savings)],
+        f"{SURENESS} interval: from": [None, *(costed(saving.low, costs) for saving in savings)],
+        "to": [None, *(costed(saving.high, costs) for saving in savings)],
     }
     strips = tuple(((total / (max(totals) or 1), SERIES[0]),) for total in totals)
     return FigureTable.of_columns("", columns, strips=strips)

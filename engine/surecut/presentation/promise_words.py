@@ -1,5 +1,6 @@
 """A promise, its refusal or a hand-set threshold, in sentences."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,18 +92,24 @@ def terms_of(goal: Goal) -> str:
     return " and ".join(terms)
 
 
-def _saving(saving: Estimate, goal: Goal) -> str:
+def costed(mean: float, costs: Costs) -> float:
+    """From a figure for one row. All are rounded alike, to three digits of what the policy costs, or to whole units."""
+    scale = COSTED_ROWS * (costs.policy.mean or costs.reviewing) or 1
+    return round(COSTED_ROWS * mean, max(0, 2 - math.floor(math.log10(scale)))) + 0.0
+
+
+def _saving(saving: Estimate, costs: Costs, goal: Goal) -> str:
     """Such as `220 less (190 to 250)`, with its interval; a loss is `more`."""
     sign, word, opposite = (1, "less", "more") if saving.mean >= 0 else (-1, "more", "less")
-    least, most = sorted(sign * COSTED_ROWS * end for end in (saving.low, saving.high))
+    least, most = sorted(sign * costed(end, costs) for end in (saving.low, saving.high))
     first, last = (amount(abs(end), NO_GOAL) for end in (least, most))
     interval = f"{first} to {last}" if least >= 0 else f"from {first} {opposite} to {last} {word}"
-    return f"{amount(COSTED_ROWS * abs(saving.mean), goal)} {word} ({interval})"
+    return f"{amount(abs(costed(saving.mean, costs)), goal)} {word} ({interval})"
 
 
 def cost_text(costs: Costs, goal: Goal) -> str:
-    total = amount(COSTED_ROWS * costs.policy.mean, goal)
-    reviewing, constant = _saving(costs.saved_on_reviewing, goal), _saving(costs.saved_on_constant, goal)
+    total = amount(costed(costs.policy.mean, costs), goal)
+    reviewing, constant = (_saving(each, costs, goal) for each in (costs.saved_on_reviewing, costs.saved_on_constant))
     return (
         f"Every {COSTED_ROWS:,} rows cost about {total}: {reviewing} than reviewing them all, and {constant} than "
         f"always answering {quoted(costs.constant_class)}."

@@ -57,7 +57,7 @@ class GoalPanel(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._workspace, self._loading = workspace, False
         self._offered: object = None
-        self._body = holding(column(self._target_part(), self._misses_part(), self._costs_part(), STRETCH, spacing=3))
+        self._body = holding(column(self._target_part(), self._misses_part(), self._costs_part(), STRETCH, spacing=5))
         self.setWidget(self._body)
         for box in (self.wanted, self.per_class, self.limited, self.costed):
             box.toggled.connect(self._store)
@@ -99,7 +99,7 @@ class GoalPanel(QScrollArea):
         if field := self.unit.lineEdit():
             field.setPlaceholderText("unit")
             field.setMaxLength(20)
-        self.costs.footer.insertWidget(0, label(f"{USUAL_COST:g} for any other class", "muted", scale=0.92))
+        self.costs.footer.insertWidget(0, label(f"{USUAL_COST:g} for other classes", "muted", scale=0.92))
         review = row(label("A review costs"), self.review, self.unit, spacing=4, grow=self.unit)
         self._prices = holding(column(review, label("Getting a row wrong costs"), self.costs, spacing=2))
         return holding(column(self.costed, self._prices, spacing=2))

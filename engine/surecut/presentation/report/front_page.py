@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from surecut.presentation.cells import RoundShare, rounded_share
 from surecut.presentation.document import Block, Bullets, Callout, Heading, Paragraph, StackedBar, Tiles
-from surecut.presentation.goal_tables import costed, costs_table
+from surecut.presentation.goal_tables import cost_of, costs_table
 from surecut.presentation.promise_words import COSTED_ROWS, SURENESS
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.tables import FATE_COLOURS, by_class
@@ -44,7 +44,7 @@ def _tiles(shown: ShownRun) -> Tiles:
         second = RoundShare(limits[0][1]), f"or less of {quoted(limits[0][0], 20)} missed, {fate}"
     last: tuple[Cell, str] = rounded_share(result.majority_accuracy), "right by always guessing"
     if promise and promise.costs:
-        last = costed(promise.costs.policy.mean), f"{shown.goal.cost_unit or 'the cost'} for {COSTED_ROWS:,} rows"
+        last = cost_of(promise), f"{shown.goal.cost_unit or 'the cost'} for {COSTED_ROWS:,} rows"
     automatic = rounded_share(decided)
     return Tiles(
         (
