@@ -94,7 +94,7 @@ class NumberField(Field):
             bare, sides = units.without_limits(texts)
             if not self.is_format_1 and not bare.equals(texts):
                 values, unreadable = parse_numbers(bare, decimal, self.percent)
-                values = np.where(sides == 0, values, values + sides * _BEYOND * (np.abs(values) + (values == 0)))
+                values = values + sides * _BEYOND * np.where(values == 0, 1, np.nan_to_num(np.abs(values)))
             foreign[unreadable] = units.has_unit(texts.filter(unreadable))
         if self.currency:
             names, places = units.currencies(texts)
