@@ -1,11 +1,11 @@
 """surecut evaluate: the window's run, from the command line."""
 
 import argparse
-import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from surecut.api.run_options import run_spec
 from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.spec import RunSpec
 from surecut.runtime.atomic import check_writable, refuse_to_overwrite
@@ -51,22 +51,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    spec = run_options.run_spec(args, "knn") if args.compare_methods else run_options.run_spec(args)
+    options = read_options.given(args)
+    spec = run_spec(options, "knn") if args.compare_methods else run_spec(options)
     _check_before_the_wait(args, spec)
+    from surecut.api.class_spellings import with_classes_of
+    from surecut.api.training import promise_of
     from surecut.presentation.shown import ShownRun
     from surecut_app.commands.run_output import print_json, print_text
 
     confidence = spec.confidence(args.confidence)
     with terminal_job() as job:
         table = read_options.open_table(args.data, args, job)
+        spec = with_classes_of(table, spec)
         names = _class_names(args.class_name, table, spec)
         test_table, result = _evaluate(args, spec, table, job)
-    promise = result.promise(confidence=confidence) if spec.goal else None
-    if args.threshold is not None:
-        promise = result.hand_set(args.threshold, confidence)
-    shown = ShownRun(result, promise, confidence, names)
+    shown = ShownRun(result, promise_of(result, options), confidence, names)
     try:  # files first, so that a closed pipe cannot cost them; but a file that fails must not cost the figures
         with terminal_job() as job:
+            shown = shown.with_options(job)
             written = [] if result.cancelled else _write_outputs(args, table, test_table, shown, job)
     finally:
         (print_json if args.json else print_text)(table, shown)
@@ -82,8 +84,6 @@ def _check_before_the_wait(args: argparse.Namespace, spec: RunSpec) -> None:
         raise SurecutError(f"--compare-methods compares the search methods of knn, not of {spec.algorithm}.")
     if args.keep_evidence and not args.save:
         raise SurecutError("--keep-evidence is about the saved model, so it needs --save.")
-    if args.threshold is not None and not math.isfinite(args.threshold):
-        raise SurecutError(f"The threshold cannot be {args.threshold}.")
     paths = [path for name in OUTPUTS if (path := getattr(args, name))]
     for place, path in enumerate(paths):
         refuse_to_overwrite(path, *filter(None, (args.data, args.test)))
@@ -98,19 +98,19 @@ def _check_before_the_wait(args: argparse.Namespace, spec: RunSpec) -> None:
 
 def _class_names(given: list[str], table: "Table", spec: RunSpec) -> dict[str, str]:
     """A class may itself hold an equals sign, as `<=50K` does, so each is matched against the table's classes."""
+    from surecut.api.class_spellings import class_named, classes_of
     from surecut.presentation.shown import checked_names
 
     if not given:
         return {}
-    classes, names = table.labels()[1], {}
-    if spec.entry.relabel:
-        classes = spec.entry.relabel(spec.settings, classes)[0]
+    classes, names = classes_of(table, spec), {}
     for text in given:
-        typed = max((name for name in classes if text.startswith(f"{name}=")), key=len, default=None)
+        starts = [text[:place] for place, letter in enumerate(text) if letter == "="]
+        typed = next((start for start in reversed(starts) if class_named(start, classes, table) in classes), None)
         if typed is None:
             known = listed([quoted(name) for name in classes], 10)
             raise SurecutError(f"--class-name takes CLASS=NAME, and was given {quoted(text)}. The classes are {known}.")
-        names[typed] = text.removeprefix(f"{typed}=")
+        names[class_named(typed, classes, table)] = text.removeprefix(f"{typed}=")
     return checked_names(names, classes)
 
 
@@ -141,9 +141,9 @@ def _write_outputs(
     """Returns what to tell the user."""
     result, promise, said = shown.typed_result, shown.typed_promise, []
     if args.save:
-        from surecut.api.model import Model
+        from surecut.api.training import model_of
 
-        model = Model.from_run(table, result, promise, confidence=args.confidence, keep_evidence=args.keep_evidence)
+        model = model_of(table, result, promise, read_options.given(args))
         model.save(args.save, job)
         said.append(f"Saved the model to {args.save}. {model.privacy_note}".strip())
     if args.report:

@@ -3,11 +3,10 @@
 import argparse
 from typing import Any
 
-from surecut.api import run_options
-from surecut.api.options import Options, as_flag
+from surecut.api.options import as_flag
 from surecut.classifiers.algorithm import scaling_parameter
 from surecut.classifiers.catalog import ALGORITHMS, DEFAULT_ALGORITHM
-from surecut.evaluation.spec import NUMBERS, PROTOCOLS, RunSpec
+from surecut.evaluation.spec import NUMBERS, PROTOCOLS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +43,3 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--cost-unit", default="", metavar="UNIT", help="What the costs are in, such as minutes or €.")
     add_number(group, "calibration_share")
     group.add_argument("--threshold", type=float, metavar="X", help="Set the threshold by hand; nothing is promised.")
-
-
-def run_spec(args: argparse.Namespace, default_algorithm: str = DEFAULT_ALGORITHM) -> RunSpec:
-    return run_options.run_spec(Options(vars(args), as_flag), default_algorithm)

@@ -90,7 +90,7 @@ class Model:
         return replace(self, pipeline=replace(self.pipeline, policy=policy), terms=(hand_set_terms(threshold),))
 
     def score(self, frame: Any, neighbours: int = 0, *, reasons: int = 0, hold: bool = True) -> "pd.DataFrame":
-        """The frame's rows and index, with `prediction`, `confidence`, `decision` and `reason` added."""
+        """The frame's rows and index, with `prediction`, `confidence`, `decision`, `reason` and `likeliest` added."""
         scored, summary = self.score_with_summary(frame, neighbours, reasons=reasons, hold=hold)
         for warning in summary.warnings:
             warnings.warn(warning, PromiseWarning, stacklevel=2)
@@ -115,7 +115,7 @@ class Model:
     def _added(self, parts: list[Any], extras: Extras, hold: Hold) -> tuple["pd.DataFrame", FileFindings]:
         tally, added = FileTally(self.pipeline), []
         for part in parts:
-            decisions = self.pipeline.decide(grid_of_frame(part), Job(), extras)
+            decisions = self.pipeline.decide(grid_of_frame(part), Job(), extras, hold is Hold.HELD)
             tally.add(decisions)
             added.append(pa.table(added_columns(decisions, self.pipeline, hold)))
         return pa.concat_tables(added).to_pandas(), tally.findings()

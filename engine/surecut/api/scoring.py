@@ -83,7 +83,7 @@ def _write_rows(
         reading, writing = threads.submit(next, chunks, None), threads.submit(lambda: None)
         while (chunk := reading.result()) is not None:
             reading = threads.submit(next, chunks, None)
-            decisions = pipeline.decide(chunk, job, extras)
+            decisions = pipeline.decide(chunk, job, extras, hold is Hold.HELD)
             tally.add(decisions)
             added = added_columns(decisions, pipeline, hold)
             if write is None:

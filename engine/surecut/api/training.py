@@ -11,11 +11,13 @@ from surecut.api.run_options import RUN_OPTIONS, run_spec
 from surecut.api.table_options import TABLE_OPTIONS, open_table, read_source
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.run import run_to_end
+from surecut.presentation.promise_words import statement
+from surecut.promise.options import nearest_option
 from surecut.promise.promise import Promise
 from surecut.runtime.errors import SurecutError
 from surecut.table.table import Table
 
-KEYWORDS = (*TABLE_OPTIONS, *RUN_OPTIONS)
+KEYWORDS = (*TABLE_OPTIONS, *RUN_OPTIONS, "keep_evidence")
 PLURALS = {"settings": "set", "types": "type", "costs": "cost"}
 
 _log = logging.getLogger(__name__)
@@ -29,15 +31,17 @@ def train(frame: Any, label: Any = None, **options: Any) -> Model:
     If the goal cannot be promised, the model sends every row to review, and its `description` says why.
     """
     given = _checked(options | {"label": label})
+    given.switch("keep_evidence")  # a bad value is refused before the wait
     spec, table = run_spec(given), open_table(frame, given)
     test_table = None if given["test"] is None else read_source(given["test"], given)
     result = run_to_end(table, with_classes_of(table, spec), test_table=test_table)
-    model = model_of(table, result, promise_of(result, given), given)
+    promise = promise_of(result, given)
     for note in table.notes:
         _log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note)
-    if model.policy.status == "refused":
-        _log.warning("%s", model.terms[0])
-    return model
+    if promise and promise.refusal:
+        nearest = nearest_option(promise, lambda goal: result.promise(goal, promise.policy.confidence))
+        _log.warning("%s", statement(result, promise, nearest).headline)
+    return model_of(table, result, promise, given)
 
 
 def promise_of(result: RunResult, options: Options) -> Promise | None:
@@ -48,7 +52,8 @@ def promise_of(result: RunResult, options: Options) -> Promise | None:
 
 
 def model_of(table: Table, result: RunResult, promise: Promise | None, options: Options) -> Model:
-    return Model.from_run(table, result, promise, confidence=options.word("confidence"))
+    confidence, keep_evidence = options.word("confidence"), options.switch("keep_evidence")
+    return Model.from_run(table, result, promise, confidence=confidence, keep_evidence=keep_evidence)
 
 
 def _checked(keywords: dict[str, Any]) -> Options:

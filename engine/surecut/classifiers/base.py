@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from surecut.classifiers.shortlist import Shortlist
+from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.figures import Cell
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State
@@ -102,6 +104,16 @@ class Classifier(ABC):
     @abstractmethod
     def predict(self, features: Features, job: Job) -> Predictions:
         """A row's answer never depends on the other rows asked with it."""
+
+    @abstractmethod
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        """Rows by classes: chances, votes or counts. Classes after the last that it has seen may be left off."""
+
+    def likeliest(self, features: Features, class_count: int, job: Job) -> Shortlist:
+        listed, width = Shortlist.blank(len(features)), 0 if features.is_sparse else len(features.levels)
+        for part in batches(len(features), batch_rows(class_count + width), job):
+            listed.put(part, Shortlist.of(self.class_weights(features.take(part), job)))
+        return listed
 
     @abstractmethod
     def explain(self, features: Features, job: Job) -> list[Evidence]: ...

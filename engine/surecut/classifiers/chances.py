@@ -65,3 +65,9 @@ class SeenClasses:
             answers = self.answers(logs_of(features.take(part)))
             labels[part], chances[part] = answers.labels, answers.confidences[CONFIDENCE]
         return Predictions(labels, {CONFIDENCE: chances})
+
+    def chances(self, features: Features, logs_of: Callable[[Features], np.ndarray]) -> np.ndarray:
+        chances = np.zeros((len(features), self.positions[-1] + 1))
+        for part in blocks_of(features, len(self)):
+            chances[part, self.positions] = np.exp(logs_of(features.take(part)))
+        return chances

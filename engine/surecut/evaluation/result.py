@@ -102,6 +102,12 @@ class RunResult:
     def tally(self, thresholds: Thresholds, confidence: str | None = None) -> Tally:
         return self.tested.tally(thresholds, self.confidence(confidence))
 
+    def tested_under(self, policy: Policy) -> Answers:
+        """Where the tested rows are those that checked a promise, the unusual ones go to review, as they did then."""
+        if policy.promised and self.calibration and self.calibration.is_pooled:
+            return self.calibration.answers
+        return self.tested
+
     def promise(self, goal: Goal | None = None, confidence: str | None = None) -> Promise:
         """For any goal, without refitting; the spec's by default."""
         goal, confidence = goal or self.spec.goal, self.confidence(confidence)

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from surecut.classifiers.base import REJECTED, Classifier, Evidence, Training
+from surecut.classifiers.boosted.entry import CHANCE
+from surecut.classifiers.shortlist import Shortlist
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.study import Study, split_model, study_of
 from surecut.io.writers.delimited import CELLS_AT_ONCE, csv_writer
@@ -46,6 +48,7 @@ class Explanation:
     prediction: str | None  # None if it was rejected
     truth: str
     confidences: dict[str, float]
+    likeliest: Shortlist  # of this one row
     voters: dict[str, float]  # each model's share of a blended answer
     note: str
     voter_count: int
@@ -116,6 +119,7 @@ class Explainer:
             prediction=None if tested.labels[place] == REJECTED else tested.classes[tested.labels[place]],
             truth=tested.classes[tested.truth[place]],
             confidences={name: float(confidences[place]) for name, confidences in tested.confidences.items()},
+            likeliest=self.likeliest(np.array([row]), job),
             voters=evidence.voters,
             note=evidence.note if same else f"{REFITTED} {evidence.note}".strip(),
             voter_count=len(evidence.rows),
@@ -124,6 +128,22 @@ class Explainer:
             neighbours=tuple(map(Neighbour, rows.tolist(), table.ids(rows), labels, *figures, map(tuple, values))),
             profile=profile,
         )
+
+    def likeliest(self, rows: np.ndarray, job: Job) -> Shortlist:
+        """For these tested rows."""
+        tested, listed = self._result.tested, Shortlist.blank(len(rows))
+        places = np.searchsorted(tested.rows, rows)
+        if len(tested.classes) == 2 and CHANCE.name in tested.confidences:  # which spares fitting the splits again
+            chance, is_first = tested.confidences[CHANCE.name][places], tested.labels[places] == 0
+            first = np.where(is_first, chance, 1 - chance)
+            return Shortlist.of(np.column_stack([first, 1 - first]))
+        assert tested.splits is not None
+        for split in np.unique(tested.splits[places]).tolist():
+            own = tested.splits[places] == split
+            with self._lock:
+                classifier = self._model(split, job).classifier
+                listed.put(own, classifier.likeliest(self._features(rows[own]), len(tested.classes), job))
+        return listed
 
     def write_voters(self, row: int, path: str | Path, job: Job) -> None:
         """Every row that voted, nearest first, with all its cells as typed."""
@@ -147,12 +167,13 @@ class Explainer:
     def _ask(self, place: int, job: Job) -> tuple[_SplitModel, Features, Evidence]:
         tested = self._result.tested
         assert tested.splits is not None
-        model, row = self._model(int(tested.splits[place]), job), tested.rows[place : place + 1]
-        if self._tested_table is self._table:
-            features = self._table.features().take(row)
-        else:
-            features = self._schema.apply(self._tested_table.grid.take(row)).features
+        model, features = self._model(int(tested.splits[place]), job), self._features(tested.rows[place : place + 1])
         return model, features, model.classifier.explain(features, job)[0]
+
+    def _features(self, rows: np.ndarray) -> Features:
+        if self._tested_table is self._table:
+            return self._table.features().take(rows)
+        return self._schema.apply(self._tested_table.grid.take(rows)).features
 
     def _model(self, split: int, job: Job) -> _SplitModel:
         model = self._models.pop(split, None)

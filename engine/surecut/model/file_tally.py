@@ -141,7 +141,7 @@ class _Sample:
             "hashes": hashes[rows],
             "subjects": _subjects(decisions, rows, lots),
             "values": dense_columns(decisions.read.features.take(rows), self._baseline.watched),
-            "labels": decisions.likeliest[rows],
+            "labels": decisions.predicted[rows],
             "confidence": decisions.confidence[rows],
             "decided": decisions.decided[rows],
         }

@@ -39,13 +39,13 @@ def _widened(
 
 
 class _Imported(Pipeline):
-    def decide(self, grid: Grid, job: Job, extras: Extras) -> Decisions:
+    def decide(self, grid: Grid, job: Job, extras: Extras, on_hold: bool = False) -> Decisions:
         """LIBSVM counts a row's features beyond the model's last in every distance, so they must not be cut off."""
         assert self.schema.sparse
         first_index = self.schema.sparse.first_index
         width = grid.sparse.matrix.shape[1] + grid.sparse.first_index - first_index if grid.sparse else 0
         if width <= len(self.schema.levels):
-            return super().decide(grid, job, extras)
+            return super().decide(grid, job, extras, on_hold)
         machine = Machine.restore(self.classifier.state()["machine"], len(self.schema.levels))
         schema, classifier = _widened(machine, self.classes, width, first_index)
-        return replace(self, schema=schema, classifier=classifier).decide(grid, job, extras)
+        return replace(self, schema=schema, classifier=classifier).decide(grid, job, extras, on_hold)

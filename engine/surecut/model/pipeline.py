@@ -7,6 +7,7 @@ import numpy as np
 
 from surecut.classifiers.base import Classifier, Training
 from surecut.classifiers.catalog import find_algorithm
+from surecut.classifiers.shortlist import Shortlist
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.study import UNKNOWN_CLASS, study_of
 from surecut.io.cells import Cells
@@ -100,15 +101,19 @@ class Pipeline:
         if extras.reasons and not self.gives_reasons:
             raise SurecutError("This model is imported or from an older Surecut, and gives no reasons. Train it again.")
 
-    def decide(self, grid: Grid, job: Job, extras: Extras) -> Decisions:
+    def decide(self, grid: Grid, job: Job, extras: Extras, on_hold: bool = False) -> Decisions:
+        """In a file that is on hold, every row needs a person."""
         read, policy = self.schema.apply(grid), self.policy
         oddities, features = self.screen.examine_read(read, self.schema, job), self.screen.tamed(read.features)
         oddities.kinds[self._late(grid) & ~oddities.flagged] = Oddity.LATE
-        likeliest, confidence = np.empty(0, np.int32), np.empty(0)
+        predicted, confidence = np.empty(0, np.int32), np.empty(0)
         if len(grid):
             predictions = self.classifier.predict(features, job)
-            likeliest, confidence = predictions.labels, predictions.confidences[policy.confidence]
-        labels, decided = policy.rule.decide(likeliest, confidence)
+            predicted, confidence = predictions.labels, predictions.confidences[policy.confidence]
+        labels, decided = policy.rule.decide(predicted, confidence)
+        decided &= ~oddities.flagged
+        likeliest, reviewed = Shortlist.blank(len(grid)), np.flatnonzero(~decided | on_hold)
+        likeliest.put(reviewed, self.classifier.likeliest(features.take(reviewed), len(self.classes), job))
         names = reasons = None
         if self.row_names and extras.neighbours:
             names = self.row_names.of_neighbours(self.classifier, features, extras.neighbours, job)
@@ -117,13 +122,14 @@ class Pipeline:
         return Decisions(
             read=read,
             oddities=oddities,
-            likeliest=likeliest,
-            labels=np.where(oddities.flagged, likeliest, labels),
+            predicted=predicted,
+            labels=np.where(oddities.flagged, predicted, labels),
             confidence=confidence,
-            decided=decided & ~oddities.flagged,
+            decided=decided,
             truth=None if read.labels is None else self._truth_of_codes[read.labels],
             subjects=_cells_named(grid, self.group_column),
             neighbours=names,
+            likeliest=likeliest,
             top_reasons=reasons,
         )
 

@@ -34,7 +34,7 @@ def write_predictions(
     refuse_to_overwrite(path, table.path)
     tested, chosen = result.tested, policy.confidence if policy else result.confidence(confidence)
     rejected = tested.labels == REJECTED
-    labels, decided = tested.under(policy) if policy else (tested.labels, None)
+    labels, decided = result.tested_under(policy).under(policy) if policy else (tested.labels, None)
     classes = pa.array(tested.classes)
 
     def words(choices: pa.Array, positions: np.ndarray, blank: np.ndarray | None = None) -> pa.Array:

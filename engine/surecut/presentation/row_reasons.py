@@ -11,6 +11,7 @@ from surecut.classifiers.base import REJECTED
 from surecut.model.decisions import Decisions
 from surecut.model.pipeline import Pipeline
 from surecut.model.top_reasons import NONE, cell_texts
+from surecut.presentation.shortlist_words import shortlist_texts
 from surecut.promise.policy import Policy
 from surecut.promise.screen import Oddity
 from surecut.runtime.phrases import quoted
@@ -46,7 +47,7 @@ def added_columns(decisions: Decisions, pipeline: Pipeline, hold: Hold) -> dict[
     words = [_NO_ANSWER, *(_reason_for_review(policy, bar) for bar in policy.thresholds)]
     met = "no threshold is set" if policy.status == "none" else "confidence meets the threshold"
     words += [_ON_HOLD.get(hold, met), _ON_HOLD.get(hold, "not the likeliest class, but the cheapest answer")]
-    reasons = np.where(decisions.decided, len(words) - 2 + (labels != decisions.likeliest), labels + 1)
+    reasons = np.where(decisions.decided, len(words) - 2 + (labels != decisions.predicted), labels + 1)
     reasons[odd] = len(words) + np.arange(odd.sum())
     decided = decisions.decided & (hold is not Hold.HELD)
     added = [
@@ -54,6 +55,7 @@ def added_columns(decisions: Decisions, pipeline: Pipeline, hold: Hold) -> dict[
         pa.array(decisions.confidence),
         _texts(["review", "auto"]).take(decided.view(np.uint8)),
         _texts(words + _odd_reasons(decisions, pipeline.schema)).take(reasons),
+        shortlist_texts(decisions.likeliest, pipeline.classes),
     ]
     columns = dict(zip(ADDED_COLUMNS, added, strict=True))
     if decisions.neighbours is not None:

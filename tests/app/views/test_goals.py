@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from surecut.promise.goal import Goal
-from tests.app.driving import LEFT, cells, click_cell, run, set_repeats, show_tab, write_table
+from tests.app.driving import LEFT, cells, click_cell, read_rows, run, set_repeats, show_tab, write_table
 
 
 def type_into(field, text):
@@ -132,3 +132,30 @@ def test_thresholds_that_differ_by_class_are_marked_only_where_one_point_is_true
     assert not any(plot.line.isVisible() for plot in curves.board.plots)
     curves.show_trade_off()
     assert (curves.board.plots[0].line.value(), curves.board.cut.accuracy) == (tally.decided, tally.accuracy)
+
+
+def test_every_list_of_rows_agrees_with_the_promise_under_switched_answers(user, tmp_path):
+    user.workspace.set_goal(Goal(costs={"yes": 8}, review_cost=0.6))
+    run(user, repeats="automatic")
+    outcome, page = user.workspace.outcome, show_tab(user, "rows")
+    assert outcome.policy.switches and outcome.run.result.calibration.is_pooled
+    user.choose("predictions", path := tmp_path / "predictions.csv")
+    listed = [(row["True class"], row["Predicted"]) for row in cells(page.view) if row["Decision"] == "auto"]
+    assert listed == [(row["actual"], row["prediction"]) for row in read_rows(path) if row["decision"] == "auto"]
+    classes = outcome.run.result.classes
+    assert [[listed.count((a, b)) for b in classes] for a in classes] == outcome.promise.tally.confusion.tolist()
+
+
+def test_a_row_in_review_shows_its_likeliest_classes(new_user, tmp_path):
+    user = new_user(write_table(tmp_path / "three.csv", 400, classes=("a", "b", "c")))
+    user.set_target(80)
+    run(user)
+    view = show_tab(user, "rows").view
+    user.wait(lambda: all(row["Likeliest"] != "…" for row in cells(view)))
+    rows = cells(view)
+    assert {row["Decision"] for row in rows} == {"auto", "review"}
+    assert all(row["Likeliest"][:1] == (row["Predicted"] if row["Decision"] == "review" else "") for row in rows)
+    place = next(place for place, row in enumerate(rows) if "|" in row["Likeliest"])
+    view.setCurrentIndex(view.model().index(place, 0))
+    user.wait()
+    assert user.bench.why.verdict.text().endswith(f"Likeliest: {rows[place]['Likeliest']}")

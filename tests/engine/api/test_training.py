@@ -24,7 +24,7 @@ def loans(rows=900, seed=0, classes=("pays", "late")):
 def test_a_frame_a_path_and_the_command_give_the_same_model(tmp_path):
     loans().to_csv(path := tmp_path / "loans.csv", index=False)
     words = "--label outcome --ignore c --type branch=category --algorithm knn --set k=15 --scaling rank --folds 3"
-    goal = "--seed 4 --target 80% --max-miss late=0.1 --cost late=5 --review-cost 0.5"
+    goal = "--seed 4 --target 80% --max-miss LATE=0.1 --cost late=5 --review-cost 0.5"
     assert main(["evaluate", str(path), *words.split(), *goal.split(), "--save", str(tmp_path / "m.surecut")]) == 0
     saved, new = surecut.load_model(tmp_path / "m.surecut"), loans(200, seed=1)
     assert saved.policy.promised and saved.policy.goal == Goal(0.8, False, {"late": 0.1}, {"late": 5}, 0.5)

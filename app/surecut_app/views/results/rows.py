@@ -1,7 +1,6 @@
 """The tested rows: sorted, filtered and copied without ever being held as text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -13,48 +12,41 @@ from surecut.io.writers.delimited import clipboard_text
 from surecut.runtime.batches import batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import counted, quoted
-from surecut_app.state.row_list import ANSWER_COLUMNS, FILTERS, MatrixCell, Ordered, data_columns, sorted_by
+from surecut_app.state.row_list import (
+    ANSWER_COLUMNS,
+    FILTERS,
+    Listing,
+    MatrixCell,
+    data_columns,
+    likeliest_texts,
+    sorted_by,
+)
 from surecut_app.state.runs import Outcome
 from surecut_app.tasks import Task, Tasks
 from surecut_app.theme import colours
+from surecut_app.views.results.likeliest import LikeliestOnDemand
 from surecut_app.views.widgets.basic import ShortLabel, column, combo, row
 from surecut_app.views.widgets.tables import CellModel, CellView, StyledCell
 
 PAGE = 32  # rows fetched at once for the screen
 COPY_BATCH = 500
-
-
-@dataclass(frozen=True)
-class _Listing:
-    outcome: Outcome
-    ordered: Ordered
-    places: np.ndarray | range
-
-    def text(self, positions: Sequence[int]) -> list[list[str]]:
-        at = [self.places[position] for position in positions]
-        rows, truths, labels, confidences = (array[at] for array in vars(self.ordered).values())
-        table, classes = self.outcome.run.tested_table, self.outcome.shown.result.classes
-        labels, decided = self.outcome.policy.rule.decide(labels, confidences)
-        lines = []
-        values = table.text(rows, data_columns(self.outcome))
-        for name, truth, label, confidence, is_decided, rest in zip(
-            table.ids(rows), truths, labels, confidences, decided, values, strict=True
-        ):
-            answer = ["", "", "rejected", ""]
-            if label != REJECTED:
-                decision = "auto" if is_decided else "review"
-                answer = [classes[label], f"{confidence:.4g}", decision, "right" if label == truth else "wrong"]
-            lines.append([name, classes[truth], *answer, *rest])
-        return lines
+RESULT, LIKELIEST = map(ANSWER_COLUMNS.index, ("Result", "Likeliest"))
+LIKELIEST_WIDTH = 26  # characters
 
 
 class _RowListModel(CellModel):
-    listing: _Listing | None = None
+    listing: Listing | None = None
 
-    def show_listing(self, listing: _Listing | None, same_rows: bool) -> None:
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._likeliest = LikeliestOnDemand(tasks, self)
+        self._likeliest.found.connect(lambda: self.show_listing(self.listing, same_rows=True))
+
+    def show_listing(self, listing: Listing | None, same_rows: bool) -> None:
         if not same_rows:
             self.beginResetModel()
         before, self.listing = self.listing, listing
+        self._likeliest.follow(listing.outcome if listing else None)
         self._pages: dict[int, list[list[StyledCell]]] = {}
         self.row_count = len(listing.places) if listing else 0
         if listing is None:
@@ -80,10 +72,10 @@ class _RowListModel(CellModel):
             assert self.listing
             if len(self._pages) > 8:
                 self._pages.clear()
-            lines = self.listing.text(range(page * PAGE, min(self.row_count, (page + 1) * PAGE)))
+            lines = self.listing.text(range(page * PAGE, min(self.row_count, (page + 1) * PAGE)), self._likeliest.texts)
             self._pages[page] = [list(map(StyledCell, line, self._numbers)) for line in lines]
             for cells in self._pages[page]:
-                if (result := cells[len(ANSWER_COLUMNS) - 1]).text == "wrong":
+                if (result := cells[RESULT]).text == "wrong":
                     result.ink = QColor(colours().warning)
         return self._pages[page][row % PAGE][column]
 
@@ -105,7 +97,9 @@ class _RowListView(CellView):
             for span in spans:
                 for part in batches(len(span), COPY_BATCH):
                     job.report(f"Copying {counted(total, 'row')}", min(1, len(parts) * COPY_BATCH / total))
-                    parts.append(clipboard_text(listing.text(span[part])))
+                    parts.append(
+                        clipboard_text(listing.text(span[part], partial(likeliest_texts, listing.outcome, job)))
+                    )
             return "\n".join(parts)
 
         if listing:
@@ -119,7 +113,7 @@ class RowsTab(QWidget):
         super().__init__()
         self._tasks = tasks
         self._sorting: Task | None = None
-        self._model = _RowListModel()
+        self._model = _RowListModel(tasks)
         self.view = _RowListView(self._model, tasks)
         self.view.moved_to.connect(self._choose)
         self.view.clicked.connect(lambda index: self._choose(index.row()))
@@ -134,9 +128,9 @@ class RowsTab(QWidget):
     def show_outcome(self, outcome: Outcome | None) -> None:
         before = self._model.listing
         if outcome and before and (before.outcome.run, before.outcome.confidence) == (outcome.run, outcome.confidence):
-            same_answers = before.outcome.policy.switches == outcome.policy.switches
+            same_answers = not (before.outcome.policy.switches or outcome.policy.switches)
             self._list(
-                outcome, before.ordered, same_answers and self.filter.currentData() in ("all", "rejected", "wrong")
+                outcome, before.order, same_answers and self.filter.currentData() in ("all", "rejected", "wrong")
             )
             return
         self._model.show_listing(None, same_rows=False)
@@ -144,8 +138,9 @@ class RowsTab(QWidget):
         self._drop_cell_filter()
         self.count.setText("")
         if outcome:
-            self._list(outcome, Ordered.of(outcome))
+            self._list(outcome, None)
             self.view.fit_columns(most=len(self._model.header))
+            self.view.setColumnWidth(LIKELIEST, self.fontMetrics().averageCharWidth() * LIKELIEST_WIDTH)
 
     def show_cell(self, cell: MatrixCell) -> None:
         assert self._model.listing
@@ -163,33 +158,32 @@ class RowsTab(QWidget):
             self.filter.setCurrentIndex(0)
         self.filter.removeItem(len(FILTERS))
 
-    def _list(self, outcome: Outcome, ordered: Ordered, same_rows: bool = False) -> None:
-        wanted = self.filter.currentData()
-        places = ordered.chosen(outcome.shown.policy if isinstance(wanted, MatrixCell) else outcome.policy, wanted)
-        self._model.show_listing(_Listing(outcome, ordered, places), same_rows)
-        self.count.setText(f"{len(places):,} of {counted(len(ordered.rows), 'tested row')}. Select one to see why.")
+    def _list(self, outcome: Outcome, order: np.ndarray | None, same_rows: bool = False) -> None:
+        listing, tested = Listing.of(outcome, order, self.filter.currentData()), len(outcome.run.result.tested)
+        self._model.show_listing(listing, same_rows)
+        self.count.setText(f"{len(listing.places):,} of {counted(tested, 'tested row')}. Select one to see why.")
 
     def _refilter(self) -> None:
         if listing := self._model.listing:
-            self._list(listing.outcome, listing.ordered)
+            self._list(listing.outcome, listing.order)
 
-    def _sort(self, section: int, order: Qt.SortOrder) -> None:
+    def _sort(self, section: int, direction: Qt.SortOrder) -> None:
         if self._sorting:
             self._sorting.abandon()
         if not (listing := self._model.listing):
             return
-        outcome, descending = listing.outcome, order == Qt.SortOrder.DescendingOrder
+        outcome, descending = listing.outcome, direction == Qt.SortOrder.DescendingOrder
 
-        def show(ordered: Ordered) -> None:
+        def show(order: np.ndarray | None) -> None:
             now = self._model.listing
             if now and (now.outcome.run, now.outcome.confidence) == (outcome.run, outcome.confidence):
-                self._list(now.outcome, ordered)
+                self._list(now.outcome, order)
 
         if section < 0:
-            show(Ordered.of(outcome))
+            show(None)
         else:
             self._sorting = self._tasks.start(lambda _: sorted_by(outcome, section, descending), done=show)
 
     def _choose(self, position: int) -> None:
         if listing := self._model.listing:
-            self.row_chosen.emit(int(listing.ordered.rows[listing.places[position]]))
+            self.row_chosen.emit(int(listing.outcome.run.result.tested.rows[listing.places[position]]))

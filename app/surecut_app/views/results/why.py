@@ -8,9 +8,11 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QSplitter
 
 from surecut.model.explain import Explanation
+from surecut.presentation.shortlist_words import shortlist_texts
 from surecut.presentation.wording import percent
 from surecut.runtime.phrases import counted, quoted
 from surecut_app.errors import cause_or_raise
+from surecut_app.state.row_list import answers_of
 from surecut_app.state.runs import Outcome, Run
 from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Task, Tasks
@@ -154,14 +156,18 @@ def _on_neighbours(why: Explanation) -> str:
 
 
 def _verdict(why: Explanation, outcome: Outcome) -> str:
-    truth = quoted(outcome.shown.name(why.truth))
+    answers, names = answers_of(outcome), outcome.shown.result.classes
+    own = answers.take(np.searchsorted(answers.rows, [why.row]))
+    (given,), (decided,) = own.under(outcome.policy)
+    truth, listed = quoted(outcome.shown.name(why.truth)), shortlist_texts(why.likeliest, names)[0].as_py()
+    likeliest = f"\nLikeliest: {listed}" if listed and not decided else ""
     if why.prediction is None:
-        return f"It got no answer, so it goes to review. Its true class is {truth}."
-    classes, confidence = outcome.run.result.classes, why.confidences[outcome.confidence]
-    (given,), (decided,) = outcome.policy.rule.decide(np.array([classes.index(why.prediction)]), np.array([confidence]))
-    fate = "is decided automatically" if decided else "goes to review"
-    if classes[given] != why.prediction:
-        fate = f"is decided as {quoted(outcome.shown.name(classes[given]))}, which costs less"
-    judged = "right" if why.truth == classes[given] else f"wrong: its true class is {truth}"
-    predicted = quoted(outcome.shown.name(why.prediction))
-    return f"Predicted {predicted} with confidence {confidence:.4g}, so it {fate}. That is {judged}."
+        return f"It got no answer, so it goes to review. Its true class is {truth}.{likeliest}"
+    fate = "so it is decided automatically" if decided else "so it goes to review"
+    if given != own.labels[0]:
+        fate = f"so it is decided as {quoted(names[given])}, which costs less"
+    elif own.screened is not None and own.screened[0]:
+        fate = "but it is unusual, so it goes to review"
+    judged = "right" if own.truth[0] == given else f"wrong: its true class is {truth}"
+    predicted, confidence = quoted(outcome.shown.name(why.prediction)), why.confidences[outcome.confidence]
+    return f"Predicted {predicted} with confidence {confidence:.4g}, {fate}. That is {judged}.{likeliest}"

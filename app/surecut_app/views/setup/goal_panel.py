@@ -95,6 +95,7 @@ class GoalPanel(QScrollArea):
         guard_from_wheel(self.review)
         self.unit = combo("Unit of the costs", "Money or time. It only labels the figures.", 4)
         self.unit.setEditable(True)
+        self.unit.setMinimumWidth(40)
         self.unit.addItems(UNITS)
         if field := self.unit.lineEdit():
             field.setPlaceholderText("unit")

@@ -68,6 +68,9 @@ class Auto(Classifier):
     def predict(self, features: Features, job: Job) -> Predictions:
         return self._classes.predict(features, lambda part: self._blend.logs(self._signals(part, job), self._log_prior))
 
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        return self._classes.chances(features, lambda part: self._blend.logs(self._signals(part, job), self._log_prior))
+
     def explain(self, features: Features, job: Job) -> list[Evidence]:
         neighbours, voted = self._neighbours(), Neighbours.name in self._blend.weights
         nearby = neighbours.evidence(features, job) if neighbours else [Evidence.without_rows()] * len(features)

@@ -57,6 +57,9 @@ class BoostedTrees(Classifier):
     def predict(self, features: Features, job: Job) -> Predictions:
         return self._classes.predict(features, lambda part: self._forest.scores(part, job))
 
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        return self._classes.chances(features, lambda part: self._forest.scores(part, job))
+
     def explain(self, features: Features, job: Job) -> list[Evidence]:
         evidence = []
         for row in range(len(features)):

@@ -10,6 +10,7 @@ from surecut.classifiers.base import REJECTED, Predictions, Work
 from surecut.classifiers.davi.clusters import ClusterClassifier
 from surecut.classifiers.davi.entry import LARGEST_RADIUS, MODAL_CONFIDENCES, PURE_CONFIDENCES
 from surecut.classifiers.davi.radius_choice import choose_radius
+from surecut.classifiers.shortlist import favouring
 from surecut.kernels.arrays import frozen
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked
@@ -96,6 +97,13 @@ class DeltaSupervised(TreeClassifier):
         labels = np.where(agreed & (squared < self._deltas[rows]), self._training.labels[rows], np.int32(REJECTED))
         return Clusters.pure(labels, self._sizes[rows])
 
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        """Those of the nearest rows. A cluster has just their one label, and a rejected row has no cluster."""
+        owners, rows, _ = self._index.nearest(self._encoder.transform(features, job), job)
+        counts = np.zeros((len(features), len(self._training.classes)))
+        np.add.at(counts, (owners, self._training.labels[rows]), self._index.merged.counts[rows])
+        return counts
+
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:
         queries = self._encoder.transform(features, job)
         rows, squared, agreed = self._anchors(queries, job)
@@ -153,6 +161,10 @@ class DeltaModal(RadiusClassifier):
     def _clusters(self, queries: np.ndarray, job: Job) -> Clusters:
         voted = self._index.vote(queries, self._bound, self._index.labels, self._index.class_sizes, job)
         return Clusters(voted.winners, voted.sizes, voted.votes, voted.entropy)
+
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        clusters = self._clusters(queries := self._encoder.transform(features, job), job)
+        return favouring(self._index.class_counts(queries, self._bound, clusters.sizes, job), clusters.labels)
 
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:
         queries = self._encoder.transform(features, job)

@@ -7,6 +7,7 @@ import numpy as np
 from surecut.classifiers.base import REJECTED, Finding
 from surecut.classifiers.davi.delta import EMPTY_BALL, RadiusClassifier
 from surecut.classifiers.davi.entry import SUB_CLASS_CONFIDENCES
+from surecut.classifiers.shortlist import favouring
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked_array
 from surecut.search.clusters import Clusters
@@ -49,6 +50,7 @@ class LabelBased(RadiusClassifier):
         job.check()
         pairs, counts = np.unique(tags.astype(np.int64) * class_count + labels, return_counts=True)
         job.check()
+        self._mixes = pairs, counts
         shares = counts / sizes[pairs // class_count]
         entropy = np.bincount(pairs // class_count, -shares * np.log2(shares))
         job.check()
@@ -62,6 +64,14 @@ class LabelBased(RadiusClassifier):
         clusters = Clusters(*(values[winners] for values in self._sub_classes))
         clusters.labels[winners == REJECTED] = REJECTED
         return clusters
+
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        from scipy.sparse import csr_array
+
+        winners, (pairs, sizes) = self._winners(self._encoder.transform(features, job), job), self._mixes
+        counts = csr_array((sizes, np.divmod(pairs, len(self._training.classes))))[winners].toarray()
+        counts[winners == REJECTED] = 0
+        return favouring(counts, self._sub_classes.labels[winners])
 
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:
         for tag in self._winners(self._encoder.transform(features, job), job):

@@ -15,6 +15,7 @@ from surecut.classifiers.base import REJECTED, Predictions, Training
 from surecut.classifiers.davi.clusters import ClusterClassifier
 from surecut.classifiers.davi.entry import MODAL_CONFIDENCES, MOST_WINDOW, PURE_CONFIDENCES
 from surecut.classifiers.davi.ranking import FORESEEN_SCALINGS, RankingForecast, rank_columns
+from surecut.classifiers.shortlist import favouring
 from surecut.preprocessing.encoding import Encoder
 from surecut.preprocessing.scaling import column_ends
 from surecut.runtime.batches import batch_rows, batches
@@ -94,6 +95,10 @@ class _SortClassifier(ClusterClassifier):
 
     def _answer(self, features: Features, job: Job) -> Predictions:
         return self._predictions(self._search(features, job)[0])
+
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        clusters, spans = self._search(features, job)
+        return favouring(self._line.class_counts(spans), clusters.labels)
 
     def _members(self, features: Features, job: Job) -> Iterator[tuple[np.ndarray, str]]:
         clusters, spans = self._search(features, job)

@@ -6,6 +6,7 @@ import numpy as np
 
 from surecut.classifiers.base import Classifier, Evidence, Predictions, Training, Work
 from surecut.classifiers.knn.voting import NeighbourVoting
+from surecut.classifiers.shortlist import favouring
 from surecut.preprocessing.encoding import Encoder
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
@@ -22,6 +23,10 @@ class NearestNeighbours(Classifier):
         votes = self.voting.decide(self.encoder.transform(features, job), job)
         work = Work(votes.distances, len(features) * self.voting.index.count)
         return Predictions(votes.winners, {"vote": votes.confidences}, work)
+
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        votes = self.voting.shares(self.encoder.transform(features, job), job)
+        return favouring(votes, votes.argmax(axis=1))
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
         everyone = self.voting.voters(self.encoder.transform(features, job), job)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from surecut.classifiers.base import Classifier, Evidence, Predictions, Training, Work
+from surecut.classifiers.shortlist import favouring
 from surecut.preprocessing.encoding import Encoder
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
@@ -80,6 +81,14 @@ class SupportVectorMachine(Classifier):
         for part in self._parts(features):
             margins[part, self._present] = self._predictions(features.take(part), job).margins
         return margins
+
+    def class_weights(self, features: Features, job: Job) -> np.ndarray:
+        """A softmax of the margins, which with two classes is the confidence. Where pairs disagree, the label leads."""
+        predictions, weights = self._predictions(features, job), np.zeros((len(features), len(self._classes)))
+        labels = self._present[predictions.labels]
+        weights[:, self._present] = np.exp(predictions.margins - predictions.margins.max(axis=1, keepdims=True))
+        weights[np.arange(len(labels)), labels] = 1
+        return favouring(weights, labels)
 
     def explain(self, features: Features, job: Job) -> list[Evidence]:
         """The support vectors that weigh most in the pair of classes that the label came nearest to losing."""

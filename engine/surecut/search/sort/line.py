@@ -37,6 +37,7 @@ class SortedLine:
 
     def __init__(self, rows: np.ndarray, order: Order, labels: np.ndarray, class_count: int, job: Job) -> None:
         self._rows, self._ranking, self._class_count = rows, order.ranking, class_count
+        self._labels = labels
         self.places = np.empty(len(rows), np.int32)
         room = Blocks(*(np.empty(len(rows) + 1, np.int32) for _ in Blocks._fields))
         room.first_member[0] = room.first_entry[0] = 0
@@ -71,6 +72,18 @@ class SortedLine:
     def members(self, first: int, stop: int) -> np.ndarray:
         edges = self._blocks.first_member
         return self._blocks.members[edges[first] : edges[stop]]
+
+    def class_counts(self, spans: Spans) -> np.ndarray:
+        """Spans by classes."""
+        first, stop = (self._blocks.first_member.take(ends) for ends in spans)
+        return np.column_stack([np.searchsorted(own, stop) - np.searchsorted(own, first) for own in self._by_class])
+
+    @cached_property
+    def _by_class(self) -> list[np.ndarray]:
+        """Where on the line each class's rows lie."""
+        labels = self._labels.take(self.members(0, self._block_count))
+        ends = np.bincount(labels, minlength=self._class_count).cumsum()
+        return np.split(np.argsort(labels, kind="stable"), ends[:-1])
 
     @cached_property
     def _runs(self) -> np.ndarray:

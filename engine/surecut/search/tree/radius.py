@@ -100,6 +100,17 @@ class RadiusIndex:
             distinct = self._list(queries, np.array([query]), bounds, np.empty(0, np.int32), job)[2]
             yield by_original[_ranges(starts[distinct], self.merged.counts[distinct])[0]]
 
+    def class_counts(self, rows: np.ndarray, bound: float, sizes: np.ndarray, job: Job) -> np.ndarray:
+        """Balls by classes. Their `sizes`, from `vote`, say how many can be listed at once."""
+        counts, queries = np.zeros((len(rows), len(self.class_sizes))), self._place(rows, job)[0]
+        cuts = np.flatnonzero(np.diff(sizes.cumsum() // MOST_LISTED)) + 1
+        for part in np.split(np.arange(len(rows), dtype=np.int32), cuts):
+            starts, lengths, found = self._list(queries, part, np.full(len(rows), bound), np.empty(0, np.int32), job)
+            distinct = found[_ranges(starts[part], lengths[part])[0]]
+            cells = np.repeat(np.arange(len(part)), lengths[part]) * counts.shape[1] + self.labels[distinct]
+            counts[part] = np.bincount(cells, self.merged.counts[distinct], counts[part].size).reshape(len(part), -1)
+        return counts
+
     def seeds(self, turns: np.ndarray, bound: float, job: Job) -> np.ndarray:
         """Every row's seed. Taking `turns`, a row without one is the seed of all in its ball that have none.
 

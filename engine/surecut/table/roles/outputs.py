@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from surecut.table.content import ColumnContent
 from surecut.table.types import Category
 
-ADDED_COLUMNS = ("prediction", "confidence", "decision", "reason")
+ADDED_COLUMNS = ("prediction", "confidence", "decision", "reason", "likeliest")
 NEIGHBOURS_COLUMN, TOP_REASONS_COLUMN = "neighbours", "top_reasons"
 GIVEN_WAY = " (input)"  # follows the name of an input column that clashes with one of those
 _DECISIONS = {"auto", "review", "person"}
