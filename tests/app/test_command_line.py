@@ -41,8 +41,8 @@ def test_a_saved_model_scores_at_the_promised_threshold(surecut, tmp_path):
     status, out, errors = surecut("score m.surecut-model new.csv --output out.csv")
     assert (status, errors) == (0, "") and "against a target of 90%" in out
     rows = read_rows(tmp_path / "out.csv")
-    assert [dict(list(row.items())[:-4]) for row in rows] == read_rows(tmp_path / "new.csv")
-    assert list(rows[0])[-4:] == ["prediction", "confidence", "decision", "reason"]
+    assert [dict(list(row.items())[:-5]) for row in rows] == read_rows(tmp_path / "new.csv")
+    assert list(rows[0])[-5:] == ["prediction", "confidence", "decision", "reason", "likeliest"]
     assert all((row["decision"] == "auto") == (float(row["confidence"]) >= promise["threshold"]) for row in rows)
     assert json.loads(surecut("score m.surecut-model new.csv --output out.csv --threshold 2 --json")[1])["review"] == 60
 

@@ -70,7 +70,7 @@ def test_costs_and_misses_match_a_recount_and_hold_on_a_scored_file(command):
     )
     assert scored["likeliest"].notna().equals(scored["decision"] == "review")
     assert scored["likeliest"].dropna().str.fullmatch(r"(late|pays) >?\d+%( \| (late|pays) <?\d+%)?").all()
-    assert surecut.load_model("m.surecut").score(new)["likeliest"].tolist() == scored["likeliest"].fillna("").tolist()
+    assert surecut.load_model("m.surecut").score(new)["likeliest"].equals(scored["likeliest"])
 
 
 def test_costs_alone_guarantee_nothing_and_the_report_repeats_them(command):
@@ -103,4 +103,4 @@ def test_each_listed_goal_gives_what_asking_for_it_gives(command):
 def test_a_file_on_hold_lists_the_likeliest_classes_of_every_row():
     model, new = surecut.train(loans(), "outcome", target=0.8, algorithm="knn", folds=3), loans(seed=1)
     scored, summary = model.score_with_summary(new.assign(a=new["a"] + 2, b=new["b"] + 2))
-    assert summary.on_hold and (scored["likeliest"] != "").all()
+    assert summary.on_hold and scored["likeliest"].notna().all()

@@ -39,7 +39,7 @@ class Exporting:
                 from surecut.presentation.report.sections import build_report
 
                 run, shown = outcome.run, replace(outcome.shown, typed_promise=outcome.settled_promise())
-                export_report(path, build_report(run.table, shown.with_options(job), results, run.test_table), job)
+                export_report(path, build_report(run.table, shown, results, run.test_table, job), job)
 
             self._context.write(path, work)
 

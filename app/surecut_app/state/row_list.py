@@ -83,7 +83,8 @@ def _passes(outcome: Outcome, wanted: str | MatrixCell) -> np.ndarray:
 
 def likeliest_texts(outcome: Outcome, job: Job, rows: np.ndarray) -> list[str]:
     """It may fit a split's model again, so it belongs on a worker."""
-    return shortlist_texts(outcome.run.explainer.likeliest(rows, job), outcome.shown.result.classes).to_pylist()
+    texts = shortlist_texts(outcome.run.explainer.likeliest(rows, job), outcome.shown.result.classes)
+    return texts.fill_null("").to_pylist()
 
 
 def data_columns(outcome: Outcome) -> list[str]:

@@ -14,7 +14,7 @@ from surecut.table.reading import table_from_frame
 from tests.engine.model.tables import CHOICES, accounts, finish, read_rows, trained
 
 HEADER = "PAY_0,b,region,code"
-ADDED = ["prediction", "confidence", "decision", "reason"]
+ADDED = ["prediction", "confidence", "decision", "reason", "likeliest"]
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_only_the_odd_row_goes_to_review(score, line, reason):
     rows = score(HEADER, "0,,north,1", line, "3,3,south,2")
     assert [row["decision"] for row in rows] == ["auto", "review", "auto"]
     assert reason in rows[1]["reason"]
-    assert all(row[name] for row in rows for name in ADDED)
+    assert all(row[name] for row in rows for name in ADDED[:-1])
 
 
 def test_a_confidence_equal_to_the_threshold_is_decided(model, monkeypatch):
@@ -106,7 +106,7 @@ def test_neighbours_are_named_nearest_first(score):
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.csv.gz", "out.xlsx", "out.parquet"])
 @pytest.mark.parametrize("source", ["new.csv", "new.parquet"])
 def test_every_format_gives_what_python_gives(model, tmp_path, source, name):
-    frame = accounts(50, seed=1)
+    frame, model = accounts(50, seed=1), model.with_threshold(0.95)
     frame.to_csv(tmp_path / "new.csv", index=False)
     frame.to_parquet(tmp_path / "new.parquet")
     score_file(model, tmp_path / source, output := tmp_path / name)

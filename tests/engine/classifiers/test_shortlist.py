@@ -65,5 +65,5 @@ def test_searches_that_only_count_still_give_the_whole_vote(method):
 def test_no_share_passes_for_all_or_none():
     weights = np.array([[55, 45, 0, 0], [1, 999, 0, 0], [0, 0, 7, 0], [0, 0, 0, 0], [1, 2, 3, 4.0]])
     assert shortlist_texts(Shortlist.of(weights), ("late", "pays", "x", "y")).to_pylist() == [
-        *("late 55% | pays 45%", "pays >99% | late <1%", "x 100%", "", "y 40% | x 30% | pays 20%")
+        *("late 55% | pays 45%", "pays >99% | late <1%", "x 100%", None, "y 40% | x 30% | pays 20%")
     ]

@@ -11,13 +11,19 @@ from surecut.presentation.report.front_page import front_page
 from surecut.presentation.report.repeat import how_to_repeat
 from surecut.presentation.shown import ShownRun
 from surecut.presentation.tables import drivers
+from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 
 
 def build_report(
-    table: Table, shown: ShownRun, runs: Sequence[RunResult] = (), test_table: Table | None = None
+    table: Table,
+    shown: ShownRun,
+    runs: Sequence[RunResult] = (),
+    test_table: Table | None = None,
+    job: Job | None = None,
 ) -> Report:
-    """`runs` are those to compare it with, and may include it. Other goals appear if `shown` has its options."""
+    """`runs` are those to compare it with, and may include it."""
+    shown = shown.with_options(job or Job())
     chart = drivers(shown)
     untitled = BarChart(replace(chart.table, title="")) if chart.table.rows else Paragraph(chart.table.note)
     body: dict[str, Iterable[Block]] = {
