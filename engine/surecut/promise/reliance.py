@@ -19,11 +19,11 @@ from surecut.table.features import Features, Matrix
 from surecut.table.schema import Schema
 
 MOST_COLUMNS = 40
-# All the shuffles together ask for about as many answers as there were training rows, within these bounds.
-FEWEST_ANSWERS, MOST_ANSWERS = 4000, 20_000
+# All the shuffles together ask for twice as many answers as there were training rows, within these bounds.
+FEWEST_ANSWERS, MOST_ANSWERS, MOST_CELLS = 6000, 20_000, 1_000_000
 FEWEST_ROWS, MOST_ROWS = 100, 2000
 ENOUGH_ROWS, MOST_CLASSIFIERS = 250, 5
-CLEAR = 2.5  # standard errors
+LIKELY, CLEAR = 1.5, 2.5  # standard errors: to be shown, and to count as used
 LEAST_IMPORTANCE = 0.01
 ONE_WAY = 0.6  # the share of a number's effect on a class that must go one way, net, for it to have a direction
 # New values are common in a category once this share, and this many, of the held-out rows have one.
@@ -94,18 +94,20 @@ def measure_reliance(held_out: Iterator[HeldOut], schema: Schema, job: Job) -> R
     association = measure_association(first.learned)
     ranked = np.argsort(-association.strength, kind="stable")[: np.isfinite(association.strength).sum()]
     columns = dict(list(features_by_column(schema, ranked.tolist()).items())[:MOST_COLUMNS])
-    answers = np.clip(len(first.learned), FEWEST_ANSWERS, MOST_ANSWERS)
+    answers = min(np.clip(2 * len(first.learned), FEWEST_ANSWERS, MOST_ANSWERS), MOST_CELLS // len(schema.levels))
     sample = _Sample(chain([first], held_out), int(np.clip(answers // len(columns), FEWEST_ROWS, MOST_ROWS)), job)
     drivers, used, idle = [], association.found.copy(), association.ruled_out.copy()
     for name, places in columns.items():
         after = sample.answered(places)
-        importance = sample.importance(after)
-        if importance >= LEAST_IMPORTANCE or used[places].any():
+        importance = sample.importance(after, LIKELY)
+        if sample.importance(after, CLEAR) >= LEAST_IMPORTANCE or used[places].any():
             used[places], idle[places] = True, False
+        if idle[places].all():
+            importance = 0.0
         direction = sample.direction(after, places[0], schema) if importance and len(places) == 1 else ()
         drivers.append(Driver(name, importance, *direction))
     unmeasured = np.setdiff1d(np.flatnonzero(idle), np.concatenate(list(columns.values())))
-    if len(unmeasured) and sample.importance(sample.answered(unmeasured)) >= LEAST_IMPORTANCE:
+    if len(unmeasured) and sample.importance(sample.answered(unmeasured), CLEAR) >= LEAST_IMPORTANCE:
         idle[unmeasured] = False
     drivers.sort(key=lambda driver: -driver.importance)
     # Where no column seems to matter, none can be told from the others.
@@ -176,13 +178,13 @@ class _Sample:
             values[:, places] = values[np.ix_(self._donors, places)]
         return self._chances(*self._predict(values))
 
-    def importance(self, after: np.ndarray) -> float:
-        """The rise in Brier's score, over what shuffling every column would cost."""
+    def importance(self, after: np.ndarray, errors: float) -> float:
+        """The rise in Brier's score, over what shuffling every column would cost; 0 if within so many `errors`."""
         rows = np.arange(len(self._truth))
         losses = (1 - self._before[rows, self._truth]) ** 2
         rises = (1 - after[rows, self._truth]) ** 2 - losses
         skill = ((1 - self._before) ** 2).mean(axis=0)[self._truth].mean() - losses.mean()
-        if skill <= 0 or rises.mean() <= CLEAR * rises.std() / len(rises) ** 0.5:
+        if skill <= 0 or rises.mean() <= errors * rises.std() / len(rises) ** 0.5:
             return 0.0
         return min(1.0, float(rises.mean() / skill))
 

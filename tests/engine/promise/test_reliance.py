@@ -30,7 +30,7 @@ def measured(rows, width, margin):
 def test_the_telling_columns_are_found_at_a_bounded_cost(width):
     reliance, answers = measured(2000, width, lambda values: 2 * values[:, -1] - values[:, 3])
     telling = [(driver.column, driver.favours) for driver in reliance.drivers if driver.importance]
-    assert telling == [(f"c{width - 1}", 1), ("c3", 0)] and answers < 5000
+    assert telling == [(f"c{width - 1}", 1), ("c3", 0)] and answers < 7000
     assert (
         reliance.used[[3, -1]].all() and not reliance.idle[[3, -1]].any() and reliance.idle.sum() >= min(width, 180) - 4
     )
