@@ -163,7 +163,7 @@ class _Sample:
 
 
 def _lowest(lots: np.ndarray) -> np.ndarray:
-    return np.argpartition(lots, MOST_ROWS - 1)[:MOST_ROWS] if len(lots) > MOST_ROWS else np.arange(len(lots))
+    return np.argsort(lots)[:MOST_ROWS]
 
 
 def _subjects(decisions: Decisions, rows: np.ndarray, own: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ CONFIDENCE, DISTANCE, FIRST_COLUMN = 0, 1, 2  # the signals
 EVERY_CLASS = -1
 FALLS, EITHER, RISES = -1, 0, 1
 QUANTILES = np.array([0.03, 0.1, 0.25, 0.4, 0.6, 0.75, 0.9, 0.97])
-FAR_QUANTILES = np.array([0.75, 0.9, 0.97])
+FAR_QUANTILES = np.array([0.5, 0.75, 0.9, 0.97])
 MOST_CATEGORIES = 8
 FEWEST_OF_CLASS = 20
 
@@ -25,7 +25,7 @@ class Bands:
     """Signals come as [signal, row], with -inf for a blank and NaN for a row that is not to be counted."""
 
     signal: np.ndarray
-    scope: np.ndarray  # the answer that a row must have to be counted, or EVERY_CLASS
+    scope: np.ndarray  # the answer that a row must have to be inside, or EVERY_CLASS
     side: np.ndarray  # which way its share must move to be of concern
     low: np.ndarray  # both ends are inside
     high: np.ndarray
@@ -64,19 +64,19 @@ class Bands:
         return len(self.signal)
 
     def members(self, signals: np.ndarray, labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each band, the rows that are inside it, and all those that it counts."""
+        """For each band, the rows that are inside it, and those that are in its scope."""
         known = ~np.isnan(signals)
         for signal, scope, low, high in zip(self.signal, self.scope, self.low, self.high, strict=True):
             counted = known[signal] if scope == EVERY_CLASS else known[signal] & (labels == scope)
             yield (signals[signal] >= low) & (signals[signal] <= high) & counted, counted
 
     def counts(self, signals: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """How many rows are inside each band, and how many it counts."""
+        """For each band, how many rows are inside it, how many are in its scope, and how many have its signal."""
         counts = [(np.count_nonzero(inside), np.count_nonzero(rows)) for inside, rows in self.members(signals, labels)]
-        return np.array(counts).reshape(-1, 2).T
+        return np.vstack([np.array(counts).reshape(-1, 2).T, (~np.isnan(signals)).sum(axis=1)[self.signal]])
 
     def of_scope(self, labels: np.ndarray) -> np.ndarray:
-        """How many of these answers each band counts."""
+        """How many of these answers are in each band's scope."""
         return np.append(np.bincount(labels, minlength=self.scope.max() + 1), len(labels))[self.scope]
 
     def state(self) -> State:

@@ -80,7 +80,7 @@ def _squared(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 def _centres_and_offsets(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A few rounds of k-means, in which a centre with too few rows is given up."""
-    count = int(np.clip(len(points) // (2 * ROWS_A_CENTRE), 1, MOST_CENTRES))
+    count = int(np.clip(len(points) // (1.5 * ROWS_A_CENTRE), 1, MOST_CENTRES))
     centres = points[np.random.default_rng(0).choice(len(points), count, replace=False)]
     for _ in range(ROUNDS):
         members = _squared(points, centres).argmin(axis=0) == np.arange(len(centres))[:, None]

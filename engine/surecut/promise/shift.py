@@ -19,7 +19,7 @@ from surecut.promise.answers import Answers
 from surecut.promise.association import dense_columns
 from surecut.promise.bands import CONFIDENCE, DISTANCE, EVERY_CLASS, FIRST_COLUMN, Bands
 from surecut.promise.prototypes import Prototypes
-from surecut.runtime.state import Damaged, State, checked, checked_array, optional
+from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items
 
 MOST_ROWS = 10_000  # of either side are compared
 FEWEST_ROWS = 10
@@ -28,10 +28,10 @@ FALSE_ALARMS = 0.002  # for the bands of distance together, and as much again fo
 # The gaps that matter, in shares of the rows.
 CONFIDENCE_GAP, COLUMN_GAP, WEAK_COLUMN_GAP, NAMED_GAP = 0.15, 0.25, 0.5, 0.05
 # Far rows must have become this many times as common, and the extra ones must be this share of the decided rows.
-FAR_GROWTH, FAR_GAP = 1.5, 0.02
+FAR_GROWTH, FAR_GAP = 1.5, 0.01
 LUCK_CHANCE = 0.001  # that periods would differ as much by chance alone
 LUCK_BOUND = 0.95  # an upper bound is taken, as a few periods may understate how much they vary
-ROOM_TO_LEARN = 0.4  # if less of the training rows went unchecked, half the checked rows shape the prototypes too
+ROOM_TO_LEARN = 0.4  # if less of the training rows went unchecked, each half of the checked rows has prototypes too
 
 
 class Observed(NamedTuple):
@@ -64,9 +64,10 @@ class Baseline:
 
     watched: np.ndarray  # int64 features
     measured: np.ndarray  # int64: the places among those that the distance is taken over
-    prototypes: Prototypes | None
+    prototypes: tuple[Prototypes, ...]  # which take the rows in turn
     bands: Bands
     shares: np.ndarray  # [kind, band]
+    of_scope: np.ndarray  # [kind, band]: its share of the rows in its scope
     worth: np.ndarray  # [kind, band]: the independent rows behind each share
     luck: np.ndarray  # for each band, the correlation between rows of one period
     rows_a_family: float
@@ -81,36 +82,34 @@ class Baseline:
         """
         watched, levels = watched[:MOST_WATCHED], training.features.levels
         measured = np.flatnonzero(levels[watched] == 0)[:MOST_MEASURED]
-        prototypes, learned = None, _apart(training, checked[0].rows)
-        if len(measured) and len(learned):
-            sample = learned.take(_sample(len(learned), 4 * MOST_ROWS))
-            prototypes = Prototypes.of(
-                dense_columns(sample.features, watched[measured]), sample.labels, len(training.classes)
-            )
-        kinds = [answers.take(_ordinary(answers)) for answers in checked]
-        signals = []
+        learned = _apart(training, checked[0].rows) if len(measured) else []
+        prototypes = tuple(_prototypes(each, watched[measured]) for each in learned)
+        kinds, signals = [answers.take(_ordinary(answers)) for answers in checked], []
         for answers in kinds:
             values = dense_columns(replace(training.features, rows=answers.rows), watched)
-            observed = Observed(
-                _new_categories_marked(values, levels[watched]), answers.labels, answers.confidences[confidence]
-            )
-            signals.append(_signals(observed, prototypes, measured))
-            signals[-1][DISTANCE, np.isin(answers.rows, learned.features.rows)] = np.nan
+            turns = np.full(len(answers), -1)
+            for turn, each in enumerate(learned):
+                turns[~np.isin(answers.rows, each.features.rows)] = turn
+            marked = _new_categories_marked(values, levels[watched])
+            observed = Observed(marked, answers.labels, answers.confidences[confidence])
+            signals.append(_signals(observed, prototypes, measured, turns))
         gaps = np.where(strong[: len(watched)], COLUMN_GAP, WEAK_COLUMN_GAP)
         bands = Bands.of(signals[0], kinds[0].labels, levels[watched], CONFIDENCE_GAP, gaps)
-        shares, worth = np.zeros((2, len(kinds), len(bands)))
+        shares, of_scope, worth = np.zeros((3, len(kinds), len(bands)))
         for kind, answers in enumerate(kinds):
-            inside, rows = bands.counts(signals[kind], answers.labels)
+            inside, in_scope, rows = bands.counts(signals[kind], answers.labels)
             shares[kind], worth[kind] = inside / np.maximum(rows, 1), rows / _family_size(answers)
+            of_scope[kind] = inside / np.maximum(in_scope, 1)
         luck, periods = _luck(bands, signals[0], kinds[0])
         worth /= 1 + worth * luck / periods
-        return cls(watched, measured, prototypes, bands, shares, worth, luck, _family_size(checked[0]))
+        return cls(watched, measured, prototypes, bands, shares, of_scope, worth, luck, _family_size(checked[0]))
 
     def compare(self, new: Observed, decided: np.ndarray, family_size: float) -> Shift:
         """`family_size` is how many of these rows count as one."""
         if len(decided) < FEWEST_ROWS or not len(bands := self.bands):
             return Shift()
-        inside, rows = bands.counts(_signals(new, self.prototypes, self.measured), new.labels)
+        turns = np.arange(len(decided)) % max(len(self.prototypes), 1)
+        inside, in_scope, rows = bands.counts(_signals(new, self.prototypes, self.measured, turns), new.labels)
         shares, worth = inside / np.maximum(rows, 1), rows / (family_size + rows * self.luck)
         is_far = bands.signal == DISTANCE
         bars = np.where(is_far, _bar(is_far.sum()), _bar((~is_far).sum()))
@@ -120,9 +119,11 @@ class Baseline:
         nearer = shares - np.sign(shares - self.shares) * half_a_row
         gaps[(_surprise(self.shares, self.worth, nearer, worth) <= bars).any(axis=0)] = 0
 
-        usual = self.shares.max(axis=0)
+        # A class that has only become more common has no more far rows for its size.
+        usual, of_scope = self.of_scope.max(axis=0), inside / np.maximum(in_scope, 1)
         at_stake = bands.of_scope(new.labels[decided]) / max(decided.sum(), 1)
-        far = is_far & (shares >= FAR_GROWTH * usual) & (gaps * at_stake > FAR_GAP * (1 - usual))
+        far = is_far & (gaps > 0) & (of_scope >= FAR_GROWTH * usual)
+        far &= (of_scope - usual) * at_stake > FAR_GAP * (1 - usual)
         wide = ~is_far & (gaps > bands.least_gap)
         shift = Shift(self._moved(gaps * wide), bool(wide[bands.signal == CONFIDENCE].any()), bool(far.any()))
         if shift and not shift.features:
@@ -137,9 +138,10 @@ class Baseline:
         return {
             "watched": self.watched,
             "measured": self.measured,
-            "prototypes": self.prototypes and self.prototypes.state(),
+            "prototypes": [each.state() for each in self.prototypes],
             "bands": self.bands.state(),
             "shares": self.shares,
+            "of_scope": self.of_scope,
             "worth": self.worth,
             "luck": self.luck,
             "rows_a_family": self.rows_a_family,
@@ -149,15 +151,16 @@ class Baseline:
     def restore(cls, state: State, features: int, classes: int) -> Self:
         watched = checked_array(state, "watched", np.int64, (None,), within=(0, features - 1))
         measured = checked_array(state, "measured", np.int64, (None,), within=(0, len(watched) - 1))
-        saved = optional(state, "prototypes", dict)
-        prototypes = None if saved is None else Prototypes.restore(saved, len(measured), classes)
+        saved = checked_items(state, "prototypes", dict)
+        prototypes = tuple(Prototypes.restore(each, len(measured), classes) for each in saved)
         bands = Bands.restore(checked(state, "bands", dict), FIRST_COLUMN + len(watched), classes)
         shares = checked_array(state, "shares", np.float64, (None, len(bands)), within=(0, 1))
+        of_scope = checked_array(state, "of_scope", np.float64, shares.shape, within=(0, 1))
         worth = checked_array(state, "worth", np.float64, shares.shape, within=(0, 1e18))
         luck = checked_array(state, "luck", np.float64, (len(bands),), within=(0, 1))
         if not len(shares) or not 1 <= checked(state, "rows_a_family", float) < math.inf:
             raise Damaged("baseline")
-        return cls(watched, measured, prototypes, bands, shares, worth, luck, state["rows_a_family"])
+        return cls(watched, measured, prototypes, bands, shares, of_scope, worth, luck, state["rows_a_family"])
 
 
 def _sample(rows: int, most: int) -> np.ndarray:
@@ -173,14 +176,21 @@ def _family_size(answers: Answers) -> float:
     return 1.0 if answers.groups is None else rows_a_family(answers.groups)
 
 
-def _apart(training: Training, checked_rows: np.ndarray) -> Training:
-    """Rows for the prototypes to learn from. Those that measure the usual distance must be new to them."""
+def _apart(training: Training, checked_rows: np.ndarray) -> list[Training]:
+    """Rows for prototypes to learn from, so that each checked row is as new to one set as a later row will be."""
     families = np.arange(len(training)) if training.groups is None else training.groups
     is_checked = np.zeros(families.max() + 1, bool)
     is_checked[families[np.isin(training.features.rows, checked_rows)]] = True
+    left_out = [is_checked]
     if np.mean(~is_checked[families]) < ROOM_TO_LEARN:
-        is_checked &= np.random.default_rng(0).random(len(is_checked)) < 0.5
-    return training.take(np.flatnonzero(~is_checked[families]))
+        heads = np.random.default_rng(0).random(len(is_checked)) < 0.5
+        left_out = [is_checked & heads, is_checked & ~heads]
+    return [training.take(np.flatnonzero(~each[families])) for each in left_out if not each[families].all()]
+
+
+def _prototypes(learned: Training, features: np.ndarray) -> Prototypes:
+    sample = learned.take(_sample(len(learned), 4 * MOST_ROWS))
+    return Prototypes.of(dense_columns(sample.features, features), sample.labels, len(learned.classes))
 
 
 def _new_categories_marked(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
@@ -191,31 +201,36 @@ def _new_categories_marked(values: np.ndarray, levels: np.ndarray) -> np.ndarray
     return values
 
 
-def _signals(rows: Observed, prototypes: Prototypes | None, measured: np.ndarray) -> np.ndarray:
-    """[signal, row]. A blank, and the confidence of a row without an answer, are lower than any value."""
-    distances = np.zeros(len(rows.labels))
-    if prototypes:
-        distances = prototypes.distances(rows.values[:, measured], rows.labels)
-    signals = np.vstack([np.where(rows.labels == REJECTED, np.nan, rows.confidence), distances, rows.values.T])
-    return np.where(np.isnan(signals), -np.inf, signals)
+def _signals(rows: Observed, prototypes: Sequence[Prototypes], measured: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """As Bands takes them. `turns` says which of the prototypes measure each row's distance."""
+    signals = np.vstack([np.where(rows.labels == REJECTED, np.nan, rows.confidence), turns, rows.values.T])
+    signals[np.isnan(signals)] = -np.inf
+    signals[DISTANCE] = np.nan
+    for turn, each in enumerate(prototypes):
+        own = np.flatnonzero(turns == turn)
+        signals[DISTANCE, own] = each.distances(rows.values[np.ix_(own, measured)], rows.labels[own])
+    return signals
 
 
 def _luck(bands: Bands, signals: np.ndarray, answers: Answers) -> tuple[np.ndarray, int]:
-    """For each band, the most that any band of its signal varied between days or periods; and how many periods."""
-    if answers.times is None or not len(answers) or not (periods := answers.periods):
-        return np.zeros(len(bands)), 1
-    days = np.unique(np.floor(answers.times), return_inverse=True)[1]
+    """For each band, the most that any band of its signal varied between periods; and how many periods there were.
+
+    The confidences also vary between the models of the splits, and the final model is one more such.
+    """
+    periods, models = [], [] if answers.splits is None else [answers.splits]
+    if len(answers) and answers.times is not None and answers.periods:
+        periods = [answers.periods.of_row, np.unique(np.floor(answers.times), return_inverse=True)[1]]
     luck = np.zeros(len(bands))
-    for band, (inside, counted) in enumerate(bands.members(signals, answers.labels)):
-        luck[band] = max(_correlation(inside[counted], units[counted]) for units in (days, periods.of_row))
-    alike = (bands.signal[:, None] == bands.signal) & (
-        (bands.scope[:, None] == bands.scope) | (bands.scope == EVERY_CLASS)
-    )
-    luck = (alike * luck).max(axis=1, initial=0)
+    for band, (inside, _) in enumerate(bands.members(signals, answers.labels)):
+        counted = ~np.isnan(signals[bands.signal[band]])
+        for units in periods + models if bands.signal[band] == CONFIDENCE else periods:
+            luck[band] = max(luck[band], _correlation(inside[counted], units[counted]))
+    same_scope = (bands.scope[:, None] == bands.scope) | (bands.scope == EVERY_CLASS)
+    luck = (((bands.signal[:, None] == bands.signal) & same_scope) * luck).max(axis=1, initial=0)
     # Where most columns vary between periods, a signal that did not may only have been spared so far.
     if (of_columns := bands.signal >= FIRST_COLUMN).any():
         luck = np.maximum(luck, np.median(luck[of_columns]))
-    return luck, len(periods.middles)
+    return luck, max([1, *(len(np.unique(units)) for units in periods[:1] + models)])
 
 
 def _correlation(inside: np.ndarray, units: np.ndarray) -> float:

@@ -73,6 +73,17 @@ def test_a_clear_gap_that_is_too_small_to_matter_holds_nothing():
     assert not compared(base, new)
 
 
+def test_confidences_may_vary_as_much_as_those_of_the_splits_models():
+    rng = np.random.default_rng(0)
+    (old, _, _), new, splits = draw(rng, 3000), draw(rng, 3000)[0], np.arange(3000, dtype=np.int32) % 10
+    training, none = Training(Features.of_numbers(old.values), old.labels, ("a", "b")), np.empty(0, np.int64)
+    for sway, expected in ((np.ones(10), True), (np.geomspace(0.5, 2, 10), False)):
+        confidences = {"size": old.confidence * sway[splits]}
+        answers = Answers(("a", "b"), np.arange(3000), old.labels, old.labels, confidences, splits)
+        base = Baseline.of(training, [answers], "size", none, none > 0)
+        assert compared(base, Observed(new.values[:, :0], new.labels, new.confidence / 2)).less_sure == expected
+
+
 def test_lower_confidences_are_a_shift_and_higher_ones_are_not():
     rng = np.random.default_rng(0)
     base, new = baseline(rng, 2000), draw(rng, 500)[0]

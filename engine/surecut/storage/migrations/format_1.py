@@ -31,12 +31,15 @@ def _baseline(state: State) -> State:
     """It had only the calibration rows' confidences: how many lay below the first edge, and from each to the next."""
     edges, counts = state["edges"], state["counts"][1:]
     each, none, rows = np.ones(len(edges), np.int64), np.empty(0, np.int64), float(counts.sum())
+    shares = np.cumsum(counts[::-1])[np.newaxis, ::-1] / max(rows, 1)
     ends = {"low": edges, "high": each * np.inf, "least_gap": each * 0.1}
     return state | {
         "watched": none,
         "measured": none,
+        "prototypes": [],
         "bands": {"signal": 0 * each, "scope": -each, "side": 0 * each, **ends},
-        "shares": np.cumsum(counts[::-1])[np.newaxis, ::-1] / max(rows, 1),
+        "shares": shares,
+        "of_scope": shares,
         "worth": rows * each[np.newaxis],
         "luck": np.zeros(len(edges)),
         "rows_a_family": state["rows_a_group"],
