@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
+from surecut.runtime.user_folder import user_folder
 from surecut.version import __version__
 from surecut_app.errors import cause_of
-from surecut_app.state.preferences import user_folder
 from surecut_app.views.dialogs import Dialogs
 
 LOG_BYTES = 1_000_000

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from surecut.project import recovery
+from surecut.runtime.user_folder import user_folder
 from surecut_app.actions.context import ActionContext
 from surecut_app.actions.opening import Opening
 from surecut_app.errors import cause_or_raise
-from surecut_app.state.preferences import user_folder
 from surecut_app.tasks import Task
 
 DELAY_MS = 1500

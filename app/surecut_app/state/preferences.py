@@ -6,18 +6,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
-import platformdirs
-
 from surecut.runtime.atomic import atomic_path
 from surecut.runtime.errors import SurecutError
+from surecut.runtime.user_folder import user_folder
 from surecut_app.state.events import Event
 
 MOST_RECENT = 8
-
-
-def user_folder() -> Path:
-    """Holds the preferences, the log and unsaved work."""
-    return Path(os.environ.get("SURECUT_HOME") or platformdirs.user_data_dir("surecut", appauthor=False))
 
 
 @dataclass

@@ -1,0 +1,61 @@
+"""Texts to unit vectors."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from surecut.encoders.layout import NoEncoder, read_layout
+from surecut.encoders.record import EncoderRecord
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.threads import for_chunks
+
+if TYPE_CHECKING:
+    from surecut.encoders.network import Network
+
+_loading = threading.Lock()
+
+
+class Encoder:
+    """An installed encoder. It costs nothing until it first encodes."""
+
+    def __init__(self, folder: Path, record: EncoderRecord) -> None:
+        self.folder = folder
+        self.record = record
+
+    def encode(self, texts: Sequence[str] | np.ndarray, job: Job | None = None) -> np.ndarray:
+        """A float32 unit vector for each text, which depends on that text alone. A long text is read from its start."""
+        job = job or Job()
+        places: dict[str, int] = {}
+        rows = np.array([places.setdefault(text, len(places)) for text in texts], np.intp)
+        distinct = list(places)
+        vectors = np.empty((len(distinct), self.record.width), np.float32)
+        with _loading:
+            network = _checked_network(self.folder, self.record)
+
+        def work(start: int, stop: int) -> None:
+            job.report("Reading the text", start / len(distinct))
+            for place in range(start, stop):
+                job.check()
+                vectors[place] = network.vector(network.tokens(distinct[place]))
+
+        for_chunks(work, len(distinct), job)
+        return vectors if len(distinct) == len(rows) else vectors[rows]
+
+
+@lru_cache(maxsize=2)
+def _checked_network(folder: Path, record: EncoderRecord) -> "Network":
+    from surecut.encoders.network import Network
+
+    damaged = SurecutError(f"The sentence encoder {record.name} is damaged. To mend it, run: {record.install_command}")
+    try:
+        layout = read_layout(folder)
+        if layout.digest() != record.digest:
+            raise damaged
+    except (NoEncoder, OSError) as error:
+        raise damaged from error
+    return Network(layout)

@@ -1,0 +1,114 @@
+"""The encoders on this computer.
+
+Each has a folder named by its digest, holding a copy of its files and its record. New runs use the one installed last;
+a saved model uses the one it recorded. The packaged app has a second such store inside it.
+"""
+
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from surecut.encoders.encoder import Encoder
+from surecut.encoders.layout import read_layout
+from surecut.encoders.record import STANDARD, EncoderRecord
+from surecut.runtime.atomic import ABANDONED_AFTER_SECONDS, atomic_write
+from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
+from surecut.runtime.user_folder import user_folder
+
+INCLUDED = Path(__file__).parent / "included"
+RECORD = "surecut-encoder.json"
+CHOICE = "in-use.txt"
+DRAFT = ".draft-"
+
+
+def _store() -> Path:
+    return user_folder() / "encoders"
+
+
+def _encoders_in(store: Path) -> Iterator[Encoder]:
+    for path in sorted(store.glob(f"[0-9a-f]*/{RECORD}")):
+        with suppress(OSError, ValueError, TypeError):
+            yield Encoder(path.parent, EncoderRecord.restore(dict(json.loads(path.read_bytes()))))
+
+
+def installed_encoders() -> list[Encoder]:
+    """The one in use comes first."""
+    chosen = b""
+    with suppress(OSError):
+        chosen = (_store() / CHOICE).read_bytes()
+    encoders = {each.record.digest: each for store in (_store(), INCLUDED) for each in _encoders_in(store)}
+    return sorted(encoders.values(), key=lambda encoder: encoder.record.digest.encode() != chosen)
+
+
+def encoder_in_use() -> Encoder | None:
+    return next(iter(installed_encoders()), None)
+
+
+def find_encoder(record: EncoderRecord) -> Encoder:
+    """The very encoder that a model was trained with, as another's vectors would give wrong answers."""
+    for encoder in installed_encoders():
+        if (encoder.record.digest, encoder.record.width) == (record.digest, record.width):
+            return encoder
+    raise SurecutError(
+        f"This model reads text with the sentence encoder {record.name} ({record.short_digest}), which is not "
+        f"installed. To install it, run: {record.install_command}"
+    )
+
+
+def install_folder(folder: str | Path, job: Job | None = None) -> Encoder:
+    """Copy an encoder into the store, so that saved models outlast the folder, and use it for new runs."""
+    from surecut.encoders.network import Network
+
+    job = job or Job()
+    job.report("Checking the encoder")
+    layout = read_layout(Path(folder))
+    width = Network(layout).width
+    with draft_folder() as draft:
+        digest = layout.digest()
+        record = STANDARD if digest == STANDARD.digest else EncoderRecord(layout.folder.resolve().name, digest, width)
+        copy, home = draft / "new", _store() / record.short_digest
+        for source in layout.files:
+            job.report("Copying the encoder")
+            target = copy / source.relative_to(layout.folder)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+        (copy / RECORD).write_text(json.dumps(record.state()), encoding="utf-8")
+        job.check()
+        if home.exists():
+            home.rename(draft / "old")
+        copy.rename(home)
+    encoder = Encoder(home, record)
+    use_encoder(encoder)
+    return encoder
+
+
+def use_encoder(encoder: Encoder) -> None:
+    with draft_folder(), atomic_write(_store() / CHOICE) as stream:
+        stream.write(encoder.record.digest.encode())
+
+
+def remove_encoder(encoder: Encoder) -> None:
+    if encoder.folder.parent == INCLUDED:
+        raise SurecutError(f"{encoder.record.name} is part of this app, and cannot be removed.")
+    with draft_folder() as draft:
+        encoder.folder.rename(draft / "old")
+
+
+@contextmanager
+def draft_folder() -> Iterator[Path]:
+    """A place in the store for unfinished work, which is gone afterwards. Any OSError becomes a plain message."""
+    try:
+        _store().mkdir(parents=True, exist_ok=True)
+        for other in _store().glob(f"{DRAFT}*"):  # a killed process leaves its draft behind
+            if time.time() - other.stat().st_mtime > 24 * ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(other, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=DRAFT, dir=_store(), ignore_cleanup_errors=True) as draft:
+            yield Path(draft)
+    except OSError as error:
+        cause = (error.strerror or str(error)).lower()
+        raise SurecutError(f"The encoders in {_store()} could not be changed: {cause}.") from error
