@@ -33,7 +33,7 @@ Button, ButtonRole = QDialogButtonBox.StandardButton, QDialogButtonBox.ButtonRol
 
 
 def _banner(text: str, warns: bool, scale: float = 1) -> QFrame:
-    frame = having(QFrame(), objectName="notice" if warns else "promise")
+    frame = having(QFrame(), objectName="notice" if warns else "banner")
     frame.setLayout(column(label(text, scale=scale, bold=scale > 1, wrap=True), margin=10))
     return frame
 
