@@ -3,6 +3,7 @@
 The folder is laid out as on Hugging Face: an ONNX model, tokenizer.json and, if any, sentence-transformers' settings.
 """
 
+import glob
 import hashlib
 import json
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ TOKENIZER = "tokenizer.json"
 POOLING_SETTINGS = "1_Pooling/config.json"
 LENGTH_SETTINGS = "sentence_bert_config.json"
 MODEL_NAMES = ("model_quantized.onnx", "model.onnx")  # the faster first
+POOLING_FLAG = "pooling_mode_"
 POOLINGS = {"mean_tokens": "mean", "cls_token": "cls", "max_tokens": "max", "lasttoken": "lasttoken"}
 USUAL_TOKENS = 128
 MOST_TOKENS = 512  # time grows with the square of the length
@@ -23,7 +25,6 @@ MOST_TOKENS = 512  # time grows with the square of the length
 class NoEncoder(SurecutError):
     def __init__(self, folder: Path, cause: str) -> None:
         super().__init__(f"{folder} is not a sentence encoder that Surecut can use: {cause}.")
-        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,7 @@ class Layout:
     @property
     def _content(self) -> list[Path]:
         """A large model keeps its weights in files beside it, such as model.onnx_data."""
-        weights = [
-            path
-            for path in self.model.parent.iterdir()
-            if path.name.startswith(self.model.name) and "data" in path.name
-        ]
+        weights = self.model.parent.glob(f"{glob.escape(self.model.name)}?data*")
         return [self.model, *sorted(weights), self.folder / TOKENIZER]
 
     @property
@@ -87,9 +84,7 @@ def _settings(folder: Path, name: str) -> State:
 def _pooling(folder: Path) -> str:
     """Older settings have a flag for each way of pooling, and newer ones name it."""
     settings = _settings(folder, POOLING_SETTINGS)
-    flags = [
-        key.removeprefix("pooling_mode_") for key, on in settings.items() if on and key.startswith("pooling_mode_")
-    ]
+    flags = [key.removeprefix(POOLING_FLAG) for key, on in settings.items() if on and key.startswith(POOLING_FLAG)]
     pooling = settings.get("pooling_mode") or " and ".join(POOLINGS.get(flag, flag) for flag in flags) or "mean"
     if pooling not in POOLINGS.values():
         raise NoEncoder(folder, f"its {POOLING_SETTINGS} asks for pooling by {pooling}")
@@ -103,6 +98,5 @@ def _most_tokens(folder: Path) -> int:
         truncation.get("max_length") if isinstance(truncation, dict) else None,
         _settings(folder, LENGTH_SETTINGS).get("max_seq_length"),
     )
-    return min(
-        next((length for length in lengths if isinstance(length, int) and length > 0), USUAL_TOKENS), MOST_TOKENS
-    )
+    stated = [length for length in lengths if isinstance(length, int) and length > 0]
+    return min(stated[0], MOST_TOKENS) if stated else USUAL_TOKENS

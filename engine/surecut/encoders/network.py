@@ -1,6 +1,7 @@
 """An encoder's tokenizer and neural network, loaded and ready to run. This is the module that is slow to import."""
 
 import os
+from collections.abc import Callable
 
 # Unless told so before it loads, ONNX Runtime reports its use to Microsoft.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -13,7 +14,7 @@ from surecut.encoders.layout import TOKENIZER, Layout, NoEncoder
 
 CHARACTERS_A_TOKEN = 32  # more than any language needs, so a huge text is cut before it is split
 INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
-INPUTS = {
+INPUTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "input_ids": lambda tokens: tokens,
     "attention_mask": np.ones_like,
     "token_type_ids": np.zeros_like,
