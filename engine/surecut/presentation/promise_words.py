@@ -116,12 +116,11 @@ def cost_text(costs: Costs, goal: Goal) -> str:
     )
 
 
-def prices_text(goal: Goal) -> str:
-    wrong = [f"{amount(cost, goal)} on a row of {quoted(label)}" for label, cost in goal.costs]
-    named_costs = f"{listed(wrong, NAMED_CLASSES)}, and otherwise " if wrong else ""
-    return (
-        f"A review costs {amount(goal.cost_of_review, goal)}. A mistake costs {named_costs}{amount(USUAL_COST, goal)}."
-    )
+def _prices(goal: Goal, class_count: int) -> str:
+    wrong = listed([f"{amount(cost, goal)} for {quoted(label)}" for label, cost in goal.costs], NAMED_CLASSES)
+    if len(goal.costs) < class_count:
+        wrong = f"{wrong}, otherwise {amount(USUAL_COST, goal)}" if wrong else amount(USUAL_COST, goal)
+    return f"A review costs {amount(goal.cost_of_review, goal)}, and getting a row wrong {wrong}."
 
 
 def nearest_text(nearest: Option) -> str:
@@ -146,7 +145,7 @@ def _promised(result: RunResult, promise: Promise) -> Statement:
     details = _evidence(result, promise)
     if promise.costs:
         workload = f"{left} go to review. {cost_text(promise.costs, goal)}"
-        details.append(f"{prices_text(goal)} Costs are estimates, with {SURENESS} intervals.")
+        details.append(f"{_prices(goal, len(tally.classes))} Savings have {SURENESS} intervals.")
     if policy.switches:
         costly = named(sorted({tally.classes[to] for _, to, _ in policy.switches}))
         details.append(f"Where that is cheapest, an unsure row is answered as {costly}, though another is likelier.")
@@ -179,12 +178,16 @@ def _evidence(result: RunResult, promise: Promise) -> list[str]:
     right = f", {percent(tally.accuracy)} of them right" if tally.decided_rows else ""
     details = [f"Checked on {rows}{how}: {tally.decided_rows:,} decided{right}."]
     limited = dict(promise.policy.goal.max_miss)
-    details += [
-        f"{line.waved_through:,} of the {counted(line.rows, 'row')} of {quoted(line.name)} were missed "
-        f"({percent(line.waved_through / line.rows)})."
+    missed = [
+        f"{line.waved_through:,} of {counted(line.rows, 'row')} of {quoted(line.name)} "
+        f"({percent(line.waved_through / line.rows)})"
         for line in tally.by_class()
         if line.name in limited and line.rows
-    ][:NAMED_CLASSES]
+    ]
+    if missed:
+        details.append(f"It missed {listed(missed, NAMED_CLASSES)}.")
+    if not promise.policy.goal.has_conditions:
+        return details
     if answers.groups is not None:
         details.append(
             "Some rows are related, so it was checked both on strangers to the training rows and on a plain split."
@@ -193,10 +196,7 @@ def _evidence(result: RunResult, promise: Promise) -> list[str]:
         details.append(
             f"Accuracy falls with time here, so rows with a later {quoted(horizon.column)} go to review. Train again."
         )
-    return [
-        *details,
-        "It holds for new rows from the same source.",
-    ]
+    return [*details, "It holds for new rows from the same source."]
 
 
 def estimate_for(result: RunResult, refused: Promise) -> Reading | None:

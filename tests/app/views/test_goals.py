@@ -109,6 +109,8 @@ def test_a_refusal_is_one_click_from_the_nearest_promise(user):
     offered = user.workspace.outcome.nearest
     headline.nearest.click()
     user.wait()
+    headline.details.click()
+    assert headline.sizeHint().height() < sum(line.height() for line in headline.lines[:2]) + 35
     promise = user.workspace.outcome.promise
     assert promise.promised and promise.decided == offered.decided and headline.nearest.isHidden()
 

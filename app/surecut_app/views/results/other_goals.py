@@ -38,7 +38,7 @@ class OtherGoals(QWidget):
         parts = QSplitter(childrenCollapsible=False, handleWidth=10)
         parts.addWidget(self.table)
         parts.addWidget(self.chart)
-        parts.setSizes([5000, 5000])
+        parts.setSizes([5500, 4500])
         self.chart.setMinimumWidth(self.fontMetrics().averageCharWidth() * 20)
         self.setLayout(column(self.caption, parts, margin=4, spacing=2, grow=parts))
 

@@ -33,7 +33,8 @@ class Banner(QScrollArea):
         lead.setAlignment(switch, Qt.AlignmentFlag.AlignTop)
         news = row(self.lines[1], self.details, grow=self.lines[1])
         news.setAlignment(self.details, Qt.AlignmentFlag.AlignBottom)
-        self._body = holding(column(lead, news, row(offer, STRETCH), self.lines[2], STRETCH, spacing=3))
+        self._column = column(lead, news, row(offer, STRETCH), self.lines[2], STRETCH, spacing=3)
+        self._body = holding(self._column)
         self._body.setContentsMargins(14, 9, 12, 9)
         self.setWidget(self._body)
         self._body.setAutoFillBackground(False)
@@ -76,6 +77,7 @@ class Banner(QScrollArea):
             QTimer.singleShot(0, self, self._fit)
 
     def _fit(self, may_shrink: bool = True) -> None:
+        self._column.activate()  # or a button that has just gone still counts
         needed = self._body.heightForWidth(self.width())
         if needed > self._wanted_height or (may_shrink and needed < self._wanted_height):
             self._wanted_height = needed
