@@ -1,7 +1,7 @@
 """Why a tested row got its answer: the training rows that voted, and where it lies among the training rows."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -48,7 +48,7 @@ class Explanation:
     prediction: str | None  # None if it was rejected
     truth: str
     confidences: dict[str, float]
-    likeliest: Shortlist  # of this one row
+    likeliest: Shortlist = field(compare=False)  # of this one row
     voters: dict[str, float]  # each model's share of a blended answer
     note: str
     voter_count: int

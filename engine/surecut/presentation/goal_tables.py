@@ -1,9 +1,9 @@
 """What other goals would decide, and what a policy costs beside doing without one."""
 
+from surecut.presentation.cells import RoundShare
 from surecut.presentation.document import SERIES, FigureTable
 from surecut.presentation.promise_words import COSTED_ROWS, MANY_LOOKS, SURENESS, costed
 from surecut.presentation.shown import ShownRun
-from surecut.presentation.wording import target_percent
 from surecut.promise.costs import Costs
 from surecut.promise.goal import Goal
 from surecut.promise.options import Option, varies_miss_limits
@@ -27,11 +27,12 @@ def cost_of(outcome: Option | Promise | None) -> float | None:
     return costed(outcome.costs.policy.mean, outcome.costs) if outcome and outcome.costs else None
 
 
-def option_name(goal: Goal) -> str:
+def option_name(goal: Goal) -> Cell:
     """The part of it that differs from the other options."""
-    if varies_miss_limits(goal):
-        return " / ".join(dict.fromkeys(target_percent(limit) for _, limit in goal.max_miss))
-    return target_percent(goal.target) if goal.target else "none"
+    if not varies_miss_limits(goal):
+        return RoundShare(goal.target) if goal.target else "none"
+    limits = {limit for _, limit in goal.max_miss}
+    return RoundShare(limits.pop()) if len(limits) == 1 else "as set"
 
 
 def options_table(shown: ShownRun) -> FigureTable:

@@ -59,7 +59,7 @@ class OptionChart(QWidget):
                 painter.fillRect(QRectF(self._current * step, 0, step, self.height()), faded(colours().accent, 0.14))
             for place, (title, bars) in enumerate(panels.items()):
                 self._paint_bars(painter, QRectF(0, place * height, self.width(), height), title, bars, place)
-            names = [option_name(option.goal) for option in self._options]
+            names = [cell_text(option_name(option.goal)) for option in self._options]
             if not self._fit(names):
                 names = [name.replace("%", "") for name in names]
             for place, name in enumerate(names):

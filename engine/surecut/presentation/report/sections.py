@@ -28,8 +28,8 @@ def build_report(
     untitled = BarChart(replace(chart.table, title="")) if chart.table.rows else Paragraph(chart.table.note)
     body: dict[str, Iterable[Block]] = {
         "Summary": front_page(table, shown),
-        "Other goals": other_goals(shown),
         chart.table.title: [untitled],
+        "Other goals": other_goals(shown),
     }
     appendix: dict[str, Iterable[Block]] = {
         "This run": this_run(shown),
