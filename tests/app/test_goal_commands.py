@@ -63,14 +63,16 @@ def test_costs_and_misses_match_a_recount_and_hold_on_a_scored_file(command):
     )
 
     (new := loans(6000, seed=1)).to_csv("new.csv", index=False)
-    command("score m.surecut new.csv --output scored.csv")
+    command("score m.surecut new.csv --output scored.csv --no-hold")
     scored = pd.read_csv("scored.csv")
     assert missed(new["outcome"], scored) < 0.05 and costs(new["outcome"], scored).mean() == pytest.approx(
         each.mean(), 0.2
     )
     assert scored["likeliest"].notna().equals(scored["decision"] == "review")
     assert scored["likeliest"].dropna().str.fullmatch(r"(late|pays) >?\d+%( \| (late|pays) <?\d+%)?").all()
-    assert surecut.load_model("m.surecut").score(new)["likeliest"].equals(scored["likeliest"])
+    assert (
+        surecut.load_model("m.surecut").score_with_summary(new, hold=False)[0]["likeliest"].equals(scored["likeliest"])
+    )
 
 
 def test_costs_alone_guarantee_nothing_and_the_report_repeats_them(command):
