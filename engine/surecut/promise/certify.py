@@ -6,19 +6,20 @@ condition passes on every set of answers, so those need no division of the risk 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from surecut.promise.answers import Answers
 from surecut.promise.binomial import Counts, faultless_rows_needed
+from surecut.promise.chances import ErrorChances
 from surecut.promise.conditions import Condition
 from surecut.promise.rules import Rule
 from surecut.promise.sample import Sample
 
 CANDIDATES = 100
-# Pooled answers have no others to plan on, so their walk starts where enough rows are decided for a fair chance.
-START_SHARE, START_MARGIN, ENOUGH_TO_START = 0.2, 2, 1000
+# A walk on pooled answers starts where at least this many times the fewest rows that could pass are decided.
+START_MARGIN = 2
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,11 @@ def threshold_path(calibration: Calibration, confidence: str, condition: Conditi
         return path
     counts = Sample(answers, confidence, path).counts(condition)
     own = len(np.unique(counts.rows))  # without that last candidate
+    earliest = 0
     if calibration.is_pooled:
-        enough = min(START_SHARE * len(answers), ENOUGH_TO_START)
-        enough = max(enough, START_MARGIN * faultless_rows_needed(condition.limit, risk) * _rows_a_unit(answers))
-        return path[min(int(np.searchsorted(counts.rows, enough)), own - 1) :]
-    expected = counts.p_values(condition.limit, scale)[:own]
-    return path[int(np.flatnonzero(expected == expected.min())[-1]) :]
-
-
-def _rows_a_unit(answers: Answers) -> float:
-    return 1.0 if answers.groups is None else len(answers) / np.count_nonzero(np.bincount(answers.groups))
+        # No other rows are there to plan on. A smooth curve through these follows their shape, and hardly their luck.
+        counts = replace(counts, share=ErrorChances.fit(answers, confidence).among_surest(counts.rows))
+        enough = START_MARGIN * faultless_rows_needed(condition.limit, risk)
+        earliest = min(int(np.searchsorted(counts.rows, enough)), own - 1)
+    expected = counts.p_values(condition.limit, scale)[earliest:own]
+    return path[earliest + int(np.flatnonzero(expected == expected.min())[-1]) :]

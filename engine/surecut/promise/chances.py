@@ -49,6 +49,12 @@ class ErrorChances:
         shares = instead / instead.sum(axis=1, keepdims=True)
         return cls(keys // bins, bounds[keys % bins], bounds[keys % bins + 1], rows, 1 - right, shares)
 
+    def among_surest(self, rows: np.ndarray) -> np.ndarray:
+        """The share of errors to expect among this many of the most confident rows."""
+        order = np.argsort(-self.low, kind="stable")
+        counts, errors = (np.append(0, np.cumsum(each[order])) for each in (self.rows, self.rows * self.wrong))
+        return np.interp(rows, counts, errors) / np.maximum(rows, 1)
+
     def expected(self, outcome: np.ndarray, answer_to: np.ndarray) -> np.ndarray:
         """The mean, in each cell, of `outcome[true class, answer]`, if predicted classes are answered as given."""
         classes = np.arange(len(answer_to))
