@@ -20,12 +20,16 @@ class Layout:
 
     rows: np.ndarray  # int64, rising: the labelled rows that are not locked away
     groups: np.ndarray | None = None  # int32: related rows, which stay on one side of a split
-    copies: np.ndarray | None = None  # bool: rows that repeat another, and so are learned from but never tested
+    copies: np.ndarray | None = None  # bool: rows that repeat another, and so are never tested
     windows: np.ndarray | None = None  # int32, for a test by time: 0 for the latest rows, and higher for earlier ones
+    surplus: np.ndarray | None = None  # bool: the copies that are not learned from either
 
     @cached_property
     def units(self) -> Units:
         return Units(len(self.rows), self.groups)
+
+    def learnable(self, positions: np.ndarray) -> np.ndarray:
+        return positions if self.surplus is None else positions[~self.surplus[positions]]
 
     def splits(self, spec: RunSpec, labels: np.ndarray) -> Splits:
         units, windows, pools = self.units, self.windows, spec.pools
@@ -38,6 +42,8 @@ class Layout:
         if windows is None and (self.groups is None or (self.copies is None and not pools)):
             return drawn
         plain_fold = plain_folds(units, spec.folds, spec.seed) if pools and windows is None else None
+        if plain_fold is not None and self.surplus is not None:  # their originals are all that is left to learn from
+            plain_fold[units.any_of(self.surplus)[units.of_row] & ~self.surplus] = -1
 
         @lru_cache(maxsize=2)
         def strata(number: int) -> Strata:
@@ -50,7 +56,7 @@ class Layout:
             return strata_of(units, self.copies, held, plain_fold == number)
 
         def make(number: int) -> Split:
-            return strata(number).training, strata(number).unrelated
+            return self.learnable(strata(number).training), strata(number).unrelated
 
         def plain(number: int) -> np.ndarray | None:
             return strata(number).plain if pools else None
@@ -58,7 +64,13 @@ class Layout:
         return Splits(drawn.count if windows is None else count, make, plain)
 
     def state(self) -> State:
-        return {"rows": self.rows, "groups": self.groups, "copies": self.copies, "windows": self.windows}
+        return {
+            "rows": self.rows,
+            "groups": self.groups,
+            "copies": self.copies,
+            "windows": self.windows,
+            "surplus": self.surplus,
+        }
 
     @classmethod
     def restore(cls, state: State, table_rows: int) -> "Layout":
@@ -67,4 +79,5 @@ class Layout:
         windows = optional_array(state, "windows", np.int32, rows.shape, within=(0, len(rows)))
         if not len(rows) or (np.diff(rows) <= 0).any() or (windows is not None and not np.bincount(windows).all()):
             raise Damaged("layout")
-        return cls(rows, groups, optional_array(state, "copies", bool, rows.shape), windows)
+        copies, surplus = (optional_array(state, key, bool, rows.shape) for key in ("copies", "surplus"))
+        return cls(rows, groups, copies, windows, surplus)

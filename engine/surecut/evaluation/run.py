@@ -169,7 +169,7 @@ class _Running:
 
     def _test_file(self) -> Iterator[bool]:
         self.first = new_classifier(self.study)
-        for candidate in self.first.fit_in_steps(self.study.data, self.part):
+        for candidate in self.first.fit_in_steps(self.study.learnable, self.part):
             yield self._show(candidate)
         self.pool.add(np.arange(len(self.testable)), self.first.predict(self.testable.features, self.part))
         self.status = "Tested"
@@ -181,14 +181,14 @@ class _Running:
         return True
 
     def _finish(self) -> FinalModel:
-        study, training, classifier = self.study, self.study.data, self.first
+        study, training, classifier = self.study, self.study.learnable, self.first
         if classifier is None:
             classifier = new_classifier(study)
             classifier.fit(training, self.part)
         elif not self._first_is_final():
             classifier = classifier.refitted(training, self.part)
         elif not self.has_test_file:
-            training = training.take(study.splits.make(0)[0])
+            training = study.training(0)
             self.remarks.append(Remark(Code.NOT_REFITTED, len(training)))
         screen = Screen.fit(training, self.reliance, self.part)
         if study.spec.goal:

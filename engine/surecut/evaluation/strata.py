@@ -15,6 +15,8 @@ from surecut.evaluation.splits import Stream, Units, calibration_draw, random_sh
 NEWCOMERS = 1 / 3
 # A group with more copies adds little evidence, and the final model would be much the worse for never meeting it.
 MOST_COPIES_LOCKED = 50
+# Copies that move this share of the rows between the classes were made on purpose, and would mislead a learner.
+MISLEADING_SHIFT = 0.03
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,19 @@ def locked_strata(units: Units, copies: np.ndarray | None, share: float, seed: i
 
 def plain_folds(units: Units, folds: int, seed: int) -> np.ndarray:
     return (random_shares(units.rows, seed, Stream.PLAIN) * folds).astype(np.int32)
+
+
+def surplus_copies(units: Units, copies: np.ndarray | None, labels: np.ndarray) -> np.ndarray | None:
+    """The copies that no model should learn from, as of an oversampled class.
+
+    Heaps stay, and so do copies among rows that disagree on the label: there, how often a row occurs is knowledge.
+    """
+    if copies is None:
+        return None
+    disagrees = units.any_of(labels != labels[units.first_rows][units.of_row])
+    surplus = copies & ~(disagrees | _many_copies(units, copies))[units.of_row]
+    mixes = [np.bincount(each, minlength=labels.max() + 1) / len(each) for each in (labels, labels[~surplus])]
+    return surplus if np.abs(mixes[0] - mixes[1]).sum() / 2 >= MISLEADING_SHIFT else None
 
 
 def _many_copies(units: Units, copies: np.ndarray | None) -> np.ndarray:

@@ -12,7 +12,7 @@ from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.splits import Splits, Units
-from surecut.evaluation.strata import forward_strata, locked_strata
+from surecut.evaluation.strata import forward_strata, locked_strata, surplus_copies
 from surecut.evaluation.timeline import times_of, windows_of
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -45,8 +45,13 @@ class Study:
         features = self.data.features
         return max(1, features.matrix.nnz if features.is_sparse else len(features) * len(features.levels))
 
+    @cached_property
+    def learnable(self) -> Training:
+        """What the final model learns from."""
+        return self.data if self.layout.surplus is None else self.data.take(np.flatnonzero(~self.layout.surplus))
+
     def training(self, split: int) -> Training:
-        return self.data if self.spec.protocol == "file" else self.data.take(self.splits.make(split)[0])
+        return self.learnable if self.spec.protocol == "file" else self.data.take(self.splits.make(split)[0])
 
 
 def _relabelled(spec: RunSpec, codes: np.ndarray, classes: tuple[str, ...]) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -99,6 +104,7 @@ def _lay_out(table: Table, data: Training, spec: RunSpec) -> Study:
         count = max(1, round(POOLED_SHARE / spec.test_share)) if spec.pools and len(data) < PLENTY_OF_ROWS else 1
         windows = windows_of(times[data.features.rows], spec.test_share, min(count, MOST_WINDOWS))
     layout = Layout(data.features.rows, data.groups, copies_in(data), windows)
+    layout = replace(layout, surplus=surplus_copies(layout.units, layout.copies, data.labels))
     layout.units.require(2, "Splitting")
     return Study(spec, data, layout, layout.splits(spec, data.labels), locked, locked_plain, table.groups(), times)
 

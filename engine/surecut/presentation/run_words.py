@@ -80,7 +80,7 @@ def protocol_text(result: RunResult) -> str:
     if layout.groups is not None and spec.protocol != "file":
         text += ", keeping related rows on one side"
         if layout.copies is not None:
-            text += " and counting copies once"
+            text += " and counting copies once" + ("" if layout.surplus is None else ", in learning too")
     if spec.pools:
         text += "; the pooled answers calibrate, and the final model learned from every row"
     elif spec.goal:

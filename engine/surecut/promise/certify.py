@@ -55,7 +55,7 @@ def walk(calibration: Calibration, confidence: str, path: Rule, conditions: Sequ
     tests = [(condition, sample.counts(condition)) for sample in samples for condition in conditions]
     p_values = np.array([counts.p_values(condition.limit) for condition, counts in tests])
     passed = int(np.logical_and.accumulate(p_values.max(axis=0) <= risk).sum())
-    decays = any(counts.decays[: passed + 1].any() for _, counts in tests)
+    decays = any(counts.decays[max(passed - 1, 0)] for _, counts in tests)
     return Walk(path, passed, decays, *tests[p_values[:, 0].argmax()])
 
 
