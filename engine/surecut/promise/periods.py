@@ -7,8 +7,7 @@ import numpy as np
 PERIODS = 12  # longer periods than days, as luck often lasts for weeks; fewer would measure the scatter poorly
 FEWEST_FOR_TREND = 4
 FALSE_ALARMS = 0.005  # of a clear decay, which limits the promise to a horizon
-# A weaker trend is allowed for by the part of it that exceeds this many standard errors.
-USUAL_SLOPE = 1.0
+
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,8 @@ class Periods:
         slope, error, leverage = _trend(self.middles - self.horizon, rows, failures)
         ageing, ageing_error, _ = _trend(self.ages - self.ages.max(), rows, failures)
         is_clear = slope > clear * error
-        rise = np.where(is_clear, slope, np.maximum(slope - USUAL_SLOPE * error, 0))
-        return rise, np.where(is_clear, 1 + leverage, 1), is_clear | (ageing > clear * ageing_error)
+        # Even a rise that could be chance is carried forward: a slow drift looks just like one.
+        return np.maximum(slope, 0), np.where(is_clear, 1 + leverage, 1), is_clear | (ageing > clear * ageing_error)
 
 
 def _trend(times: np.ndarray, rows: np.ndarray, failures: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,6 +10,7 @@ from tests.engine.promise.whole_runs import STRUCTURES, simulate_whole_runs
 
 # At most 13 of these may break. A procedure that breaks one promise in five fails that 97 times in 100.
 WHOLE_RUNS = 100
+LEAST_PROMISED = {"drift": 0, "easy and hard days": 0.1}  # lest refusing pass for keeping the promise
 
 
 def within_sampling_error(outcome):
@@ -38,7 +39,7 @@ def test_the_simulation_catches_shared_luck_that_is_ignored(name):
 def test_whole_runs_keep_the_promise(structure):
     outcome = simulate_whole_runs("knn", structure, WHOLE_RUNS, new_rows=2000)
     assert within_sampling_error(outcome)
-    assert outcome.promised > WHOLE_RUNS / 2 or structure == "drift"
+    assert outcome.promised >= LEAST_PROMISED.get(structure, 0.5) * WHOLE_RUNS
 
 
 def test_whole_runs_keep_a_miss_limit_beside_a_target():
