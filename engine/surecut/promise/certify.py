@@ -10,16 +10,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from surecut.classifiers.boosted.entry import CHANCE
 from surecut.promise.answers import Answers
 from surecut.promise.binomial import Counts, faultless_rows_needed
-from surecut.promise.chances import ErrorChances
 from surecut.promise.conditions import Condition
 from surecut.promise.rules import Rule
 from surecut.promise.sample import Sample
 
 CANDIDATES = 100
-# A walk on pooled answers starts where at least this many times the fewest rows that could pass are decided.
-START_MARGIN = 2
+START_SHARE, ENOUGH_TO_START, START_MARGIN = 0.2, 1000, 1.5
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,13 @@ def walk(calibration: Calibration, confidence: str, path: Rule, conditions: Sequ
     return Walk(path, passed, decays, *tests[p_values[:, 0].argmax()])
 
 
-def threshold_path(calibration: Calibration, confidence: str, condition: Condition, risk: float, scale: float) -> Rule:
-    """Ever looser thresholds, the same for every class. `scale` is the calibration rows over the planning rows."""
+def threshold_path(
+    calibration: Calibration, confidence: str, condition: Condition, risk: float, scale: float, sure: float = 0
+) -> Rule:
+    """Ever looser thresholds, the same for every class, from the one that is likeliest to pass.
+
+    `scale` is the calibration rows over the planning rows. It starts earlier where the expected p-value is `sure`.
+    """
     answers = calibration.planning or calibration.answers
     values = np.sort(answers.confidences[confidence][answers.decided(-np.inf, confidence)])
     candidates = np.unique(values[np.arange(CANDIDATES) * len(values) // CANDIDATES])[::-1] if len(values) else values
@@ -72,11 +76,13 @@ def threshold_path(calibration: Calibration, confidence: str, condition: Conditi
         return path
     counts = Sample(answers, confidence, path).counts(condition)
     own = len(np.unique(counts.rows))  # without that last candidate
-    earliest = 0
-    if calibration.is_pooled:
-        # No other rows are there to plan on. A smooth curve through these follows their shape, and hardly their luck.
-        counts = replace(counts, share=ErrorChances.fit(answers, confidence).among_surest(counts.rows))
-        enough = START_MARGIN * faultless_rows_needed(condition.limit, risk)
-        earliest = min(int(np.searchsorted(counts.rows, enough)), own - 1)
-    expected = counts.p_values(condition.limit, scale)[earliest:own]
-    return path[earliest + int(np.flatnonzero(expected == expected.min())[-1]) :]
+    # Pooled answers have no others to plan on, and a start that looked at their labels would follow their luck.
+    if calibration.is_pooled and confidence == CHANCE.name:
+        counts = replace(counts, share=np.append(0, np.cumsum(1 - values[::-1]))[counts.rows] / counts.rows.clip(min=1))
+    elif calibration.is_pooled:
+        fewest = START_MARGIN * faultless_rows_needed(condition.limit, risk) * counts.rows[-1] / counts.worth[-1]
+        enough = max(min(START_SHARE * len(answers), ENOUGH_TO_START), fewest)
+        return path[min(int(np.searchsorted(counts.rows, enough)), own - 1) :]
+    expected = counts.p_values(condition.limit, scale)[:own]
+    starts = [np.flatnonzero(expected == expected.min())[-1], *np.flatnonzero(expected < sure)]
+    return path[int(min(starts)) :]

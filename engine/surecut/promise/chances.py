@@ -40,6 +40,7 @@ class ErrorChances:
         else:  # only its order means anything
             in_bin = np.bincount(step, minlength=bins)
             sureness = ((np.cumsum(in_bin) - in_bin / 2) / max(len(values), 1))[keys % bins]
+            sureness = (1 + sureness) / 2
         right = _logistic(
             np.log(sureness / (1 - sureness)), keys // bins, rows, np.bincount(cell, labels == truth), size, is_chance
         )
@@ -48,12 +49,6 @@ class ErrorChances:
         bounds = np.concatenate([[min(0.0, values.min(initial=0))], edges, [np.inf]])
         shares = instead / instead.sum(axis=1, keepdims=True)
         return cls(keys // bins, bounds[keys % bins], bounds[keys % bins + 1], rows, 1 - right, shares)
-
-    def among_surest(self, rows: np.ndarray) -> np.ndarray:
-        """The share of errors to expect among this many of the most confident rows."""
-        order = np.argsort(-self.low, kind="stable")
-        counts, errors = (np.append(0, np.cumsum(each[order])) for each in (self.rows, self.rows * self.wrong))
-        return np.interp(rows, counts, errors) / np.maximum(rows, 1)
 
     def expected(self, outcome: np.ndarray, answer_to: np.ndarray) -> np.ndarray:
         """The mean, in each cell, of `outcome[true class, answer]`, if predicted classes are answered as given."""

@@ -9,7 +9,6 @@ FEWEST_FOR_TREND = 4
 FALSE_ALARMS = 0.005  # of a clear decay, which limits the promise to a horizon
 
 
-
 @dataclass(frozen=True)
 class Periods:
     of_row: np.ndarray

@@ -6,6 +6,7 @@ easily, through those at which they just pass, down to none, where only the user
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,10 +18,10 @@ from surecut.promise.goal import Goal
 from surecut.promise.rules import Rule
 
 STAND, REVIEW, SWITCH = range(3)  # in the order in which ties are settled
-EASY_PASS = 1e-4  # an expected p-value
-STEPS_TO_EDGE, STEPS_BEYOND = 30, 50
+MARGINS = 1e-12, 1e-6, 1e-3  # expected p-values that the path goes through on its way to the risk itself
+STEPS_BETWEEN, STEPS_BEYOND = 12, 50
 PRICE_RANGE = 1e-4, 1e5  # in units of the largest cost
-SWEEPS, HALVINGS = 3, 16
+SWEEPS, HALVINGS = 6, 13
 
 
 class Pricing:
@@ -53,12 +54,19 @@ class Pricing:
 
     def path(self, worth: Sequence[float], risk: float) -> Rule:
         """`worth` is, for each condition, how many independent calibration rows a planning row stands for."""
-        easy, edge = self._prices(worth, EASY_PASS), self._prices(worth, risk)
-        towards = np.geomspace(easy, edge, STEPS_TO_EDGE, endpoint=False)
-        beyond = np.outer(np.append(np.linspace(1, 0.02, STEPS_BEYOND) ** 2, 0), edge)
-        actions = [self._actions(prices) for prices in (*towards, *beyond)]
-        expected = np.array([max(self._p_value(each, j, worth[j]) for j in range(len(worth))) for each in actions])
-        return self._rules(actions[int(np.flatnonzero(expected <= max(expected.min(), EASY_PASS))[0]) :])
+
+        def expected(prices: np.ndarray) -> float:
+            actions = self._actions(prices)
+            return max(self._p_value(actions, j, worth[j]) for j in range(len(worth)))
+
+        edge = self._prices(worth, risk)
+        anchors = [prices for margin in MARGINS if expected(prices := self._prices(worth, margin)) <= margin**0.5]
+        # Prices that are high enough to rule out every miss need no luck at all.
+        anchors = [edge / edge.max() * PRICE_RANGE[1], *anchors, edge]
+        steps = [prices for ends in pairwise(anchors) for prices in np.geomspace(*ends, STEPS_BETWEEN, endpoint=False)]
+        steps += list(np.outer(np.append(np.linspace(1, 0.02, STEPS_BEYOND) ** 2, 0), edge))
+        start = int(np.argmin([max(expected(prices), MARGINS[0]) for prices in steps]))
+        return self._rules([self._actions(prices) for prices in steps[start:]])
 
     def _prices(self, worth: Sequence[float], p_value: float) -> np.ndarray:
         """The lowest at which each condition is expected to reach this p-value, found for one at a time."""

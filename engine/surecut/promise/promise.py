@@ -109,9 +109,10 @@ def _for_each_class(
         wanted, decays = priced
     given = np.unique(planning.labels[planning.labels != REJECTED]).tolist()
     risk, thresholds, walks = risk / max(len(given), 1), np.full(size, np.inf), []
+    sure = risk / 100 if misses or goal.has_costs else 0  # those may want a stricter threshold than accuracy does
     for label in given:
         if own := calibration.of_class(label):
-            path = threshold_path(own, confidence, conditions[label], risk, _scale(calibration))
+            path = threshold_path(own, confidence, conditions[label], risk, _scale(calibration), sure)
             walks.append(done := walk(own, confidence, path, [conditions[label]], risk))
             # A stricter threshold misses no more rows, but only those that passed are known to be accurate.
             allowed = [bar for bar in path.thresholds[: done.passed, label] if bar >= wanted.thresholds[label]]

@@ -57,7 +57,7 @@ def test_choosing_a_protocol_overrules_the_date():
 
 
 def test_a_decaying_accuracy_is_promised_only_up_to_a_day():
-    table, result = run_on(dated(12_000, drift=0.5), target=0.6)
+    table, result = run_on(dated(12_000, drift=0.9), target=0.45)
     horizon = result.promise().policy.horizon
     assert horizon.column == "created" and 440 < horizon.day - (START - pd.Timestamp(0)).days < 460
     new = people(60, np.random.default_rng(1))[0].drop(columns="label")

@@ -41,12 +41,12 @@ def test_the_policy_costs_about_what_the_true_chances_allow(miss, review, confid
 
 def test_the_savings_are_those_of_a_recount():
     answers = loans(3000)[0]
-    promise = promise_of(answers, Goal(costs={"late": 20}, review_cost=0.5))
+    promise = promise_of(answers, Goal(costs={"late": 20}, review_cost=0.8))
     (_, false_alarms), costs = promise.tally.confusion[:, 0], promise.costs
-    cost = (20 * promise.tally.confusion[0, 1] + false_alarms + 0.5 * promise.tally.review.sum()) / 3000
+    cost = (20 * promise.tally.confusion[0, 1] + false_alarms + 0.8 * promise.tally.review.sum()) / 3000
     assert costs.policy.mean == pytest.approx(cost) and promise.policy.switches
     assert (costs.constant_class, costs.constant) == ("late", (answers.truth == 1).mean())
-    assert costs.saved_on_reviewing.low < 0.5 - cost < costs.saved_on_reviewing.high
+    assert costs.saved_on_reviewing.low < 0.8 - cost < costs.saved_on_reviewing.high
 
 
 @pytest.mark.parametrize("others", [{}, {"target": 0.85}, {"target": 0.8, "per_class": True}, {"costs": {"late": 2}}])
@@ -56,7 +56,10 @@ def test_every_condition_passes_its_binomial_test_and_little_is_wasted(others):
     late, missed = (answers.truth == 0).sum(), tally.confusion[0, 1]
     assert binom.cdf(missed, late, 0.05) <= 0.05 and missed > 0.025 * late
     assert conditions_of(goal, CLASSES)[-1].rows_of(tally) == (late, missed)
-    assert binom.cdf(tally.decided_rows - tally.confusion.trace(), tally.decided_rows, 1 - (goal.target or 0)) <= 0.05 or not goal.target
+    assert (
+        binom.cdf(tally.decided_rows - tally.confusion.trace(), tally.decided_rows, 1 - (goal.target or 0)) <= 0.05
+        or not goal.target
+    )
 
 
 def test_a_miss_limit_of_five_percent_takes_59_rows_of_the_class():

@@ -52,7 +52,7 @@ def test_the_walk_starts_where_planned_and_ends_at_the_first_failure():
 
 def test_a_rule_must_pass_on_the_plain_split_too():
     good, bad = answers_of((2, 500, 5), (1, 500, 5)), answers_of((2, 500, 5), (1, 500, 200))
-    assert [threshold_for(None, good, 0.9, plain) for plain in (good, bad)] == [0, 2]
+    assert [threshold_for(bad, good, 0.9, plain) for plain in (good, bad)] == [0, 2]
 
 
 def test_faultless_groups_count_as_groups():
