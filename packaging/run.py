@@ -21,7 +21,7 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 RECORD = ENVIRONMENT / "installed.json"
 EXTRAS = {"test": "test", "lint": "test", "build": "package"}
-WITHOUT_QT = ("lint", "inspect", "evaluate", "score", "--help", "-h", "--version")
+WITHOUT_QT = ("lint", "inspect", "evaluate", "score", "encoder", "--help", "-h", "--version")
 WITHOUT_DISPLAY = ("test", "build", "self-test")
 
 

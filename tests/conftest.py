@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from surecut.encoders.download import install_standard
-from surecut.encoders.installed import encoder_in_use, install_folder
-from surecut.runtime.errors import SurecutError
+from surecut.encoders.download import NotFetched, install_standard
+from surecut.encoders.installed import install_folder
 
 ENCODER_CACHE = Path(__file__).parents[1] / ".encoder_cache"
 
@@ -33,9 +32,9 @@ def standard_encoder_folder():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SURECUT_HOME", str(ENCODER_CACHE))
         try:
-            return (encoder_in_use() or install_standard()).folder
-        except SurecutError:
-            pytest.skip("needs the sentence encoder, which could not be fetched from huggingface.co")
+            return install_standard().folder
+        except NotFetched as error:
+            pytest.skip(f"needs the real sentence encoder. {error}")
 
 
 @pytest.fixture

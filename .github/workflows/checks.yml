@@ -28,4 +28,7 @@ jobs:
           cache-dependency-path: packaging/constraints.txt
       - uses: ./.github/actions/qt-libraries
         if: matrix.task == 'test'
+      - name: Fetch the sentence encoder, so that no test skips for want of it
+        if: matrix.task == 'test'
+        run: SURECUT_HOME=.encoder_cache python packaging/run.py encoder install
       - run: python packaging/run.py ${{ matrix.task }}

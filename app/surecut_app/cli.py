@@ -28,6 +28,7 @@ COMMANDS = {
     "inspect": "Show how a table is read, or what a saved model or project holds.",
     "evaluate": "Test an algorithm on a labelled table; promise an accuracy, save a model, write a report.",
     "score": "Decide the rows of a new file with a saved model.",
+    "encoder": "Install, list or remove a sentence encoder, which helps Surecut read text.",
     "self-test": "Run a sample through the real window, off screen. Exits with 0 if it works.",
 }
 

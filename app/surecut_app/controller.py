@@ -5,6 +5,7 @@ from collections.abc import Callable
 from surecut_app.actions.autosave import Autosave
 from surecut_app.actions.context import ActionContext
 from surecut_app.actions.exporting import Exporting
+from surecut_app.actions.installing import Installing
 from surecut_app.actions.naming import rename_classes
 from surecut_app.actions.opening import Opening
 from surecut_app.actions.projects import Projects
@@ -33,9 +34,11 @@ class Controller:
         self.autosave = Autosave(context, self.opening, dialogs.parent)
         self.exporting = Exporting(context, bench.curves)
         self._promising = Promising(context)
+        self._installing = Installing(context, bench.sidebar.table.refresh)
         self.warming = Warming(tasks, status.remark)
         workspace.runs_changed.connect(lambda: self.warming.give_way() if workspace.live else None)
         bench.tabs.data.options_edited.connect(self.opening.reread)
+        bench.sidebar.table.encoder_asked.connect(self._installing.install_encoder)
         bench.why.export_asked.connect(self.exporting.voters)
         self.running.comparing.connect(bench.show_comparison)
 

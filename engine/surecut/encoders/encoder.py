@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,12 +21,19 @@ if TYPE_CHECKING:
 _loading = threading.Lock()
 
 
+@dataclass(frozen=True)
 class Encoder:
     """An installed encoder. It costs nothing until it first encodes."""
 
-    def __init__(self, folder: Path, record: EncoderRecord) -> None:
-        self.folder = folder
-        self.record = record
+    folder: Path
+    record: EncoderRecord
+    is_included: bool = False  # in the packaged app
+
+    def is_intact(self) -> bool:
+        try:
+            return read_layout(self.folder).digest() == self.record.digest
+        except (NoEncoder, OSError):
+            return False
 
     def encode(self, texts: Sequence[str] | np.ndarray, job: Job | None = None) -> np.ndarray:
         """A float32 unit vector for each text, which depends on that text alone. A long text is read from its start."""
@@ -35,7 +43,7 @@ class Encoder:
         distinct = list(places)
         vectors = np.empty((len(distinct), self.record.width), np.float32)
         with _loading:
-            network = _checked_network(self.folder, self.record)
+            network = _network(self)
 
         def work(start: int, stop: int) -> None:
             job.report("Reading the text", start / len(distinct))
@@ -48,14 +56,10 @@ class Encoder:
 
 
 @lru_cache(maxsize=2)
-def _checked_network(folder: Path, record: EncoderRecord) -> "Network":
+def _network(encoder: Encoder) -> "Network":
     from surecut.encoders.network import Network
 
-    damaged = SurecutError(f"The sentence encoder {record.name} is damaged. To mend it, run: {record.install_command}")
-    try:
-        layout = read_layout(folder)
-        if layout.digest() != record.digest:
-            raise damaged
-    except (NoEncoder, OSError) as error:
-        raise damaged from error
-    return Network(layout)
+    if not encoder.is_intact():
+        remedy = "install Surecut again." if encoder.is_included else f"run: {encoder.record.install_command}"
+        raise SurecutError(f"The sentence encoder {encoder.record} is damaged. To mend it, {remedy}")
+    return Network(read_layout(encoder.folder))

@@ -13,9 +13,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from surecut.encoders.encoder import Encoder
-from surecut.encoders.layout import read_layout
+from surecut.encoders.layout import NoEncoder, read_layout
 from surecut.encoders.record import STANDARD, EncoderRecord
-from surecut.runtime.atomic import ABANDONED_AFTER_SECONDS, atomic_write
+from surecut.runtime.atomic import atomic_write
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.user_folder import user_folder
@@ -24,6 +24,7 @@ INCLUDED = Path(__file__).parent / "included"
 RECORD = "surecut-encoder.json"
 CHOICE = "in-use.txt"
 DRAFT = ".draft-"
+ABANDONED_AFTER_SECONDS = 24 * 3600  # a fetch may take hours on a slow line
 
 
 def _store() -> Path:
@@ -33,7 +34,8 @@ def _store() -> Path:
 def _encoders_in(store: Path) -> Iterator[Encoder]:
     for path in sorted(store.glob(f"[0-9a-f]*/{RECORD}")):
         with suppress(OSError, ValueError, TypeError):
-            yield Encoder(path.parent, EncoderRecord.restore(dict(json.loads(path.read_bytes()))))
+            record = EncoderRecord.restore(dict(json.loads(path.read_bytes())))
+            yield Encoder(path.parent, record, is_included=store == INCLUDED)
 
 
 def installed_encoders() -> list[Encoder]:
@@ -55,8 +57,8 @@ def find_encoder(record: EncoderRecord) -> Encoder:
         if (encoder.record.digest, encoder.record.width) == (record.digest, record.width):
             return encoder
     raise SurecutError(
-        f"This model reads text with the sentence encoder {record.name} ({record.short_digest}), which is not "
-        f"installed. To install it, run: {record.install_command}"
+        f"This model reads text with the sentence encoder {record}, which is not installed. "
+        f"To install it, run: {record.install_command}"
     )
 
 
@@ -66,23 +68,35 @@ def install_folder(folder: str | Path, job: Job | None = None) -> Encoder:
 
     job = job or Job()
     job.report("Checking the encoder")
-    layout = read_layout(Path(folder))
-    width = Network(layout).width
-    with draft_folder() as draft:
+    try:
+        layout = read_layout(Path(folder))
         digest = layout.digest()
-        record = STANDARD if digest == STANDARD.digest else EncoderRecord(layout.folder.resolve().name, digest, width)
-        copy, home = draft / "new", _store() / record.short_digest
+    except OSError as error:
+        raise SurecutError(f"{error.filename} could not be read: {error.strerror}.") from error
+    width = Network(layout).width
+    record = STANDARD if digest == STANDARD.digest else EncoderRecord(layout.folder.resolve().name, digest, width)
+    home = _store() / record.short_digest
+    encoder = Encoder(home, record)
+    with draft_folder() as draft:
+        copy = draft / "new"
         for source in layout.files:
             job.report("Copying the encoder")
             target = copy / source.relative_to(layout.folder)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
         (copy / RECORD).write_text(json.dumps(record.state()), encoding="utf-8")
+        try:
+            Network(read_layout(copy))
+        except NoEncoder as error:
+            cause = f"its weights must be in {layout.model.name} or {layout.model.name}_data"
+            raise NoEncoder(layout.folder, cause) from error
         job.check()
-        if home.exists():
-            home.rename(draft / "old")
-        copy.rename(home)
-    encoder = Encoder(home, record)
+        if encoder.is_intact():  # and perhaps being read by another process
+            (copy / RECORD).replace(home / RECORD)
+        else:
+            with suppress(FileNotFoundError):
+                home.rename(draft / "old")
+            copy.rename(home)
     use_encoder(encoder)
     return encoder
 
@@ -93,7 +107,7 @@ def use_encoder(encoder: Encoder) -> None:
 
 
 def remove_encoder(encoder: Encoder) -> None:
-    if encoder.folder.parent == INCLUDED:
+    if encoder.is_included:
         raise SurecutError(f"{encoder.record.name} is part of this app, and cannot be removed.")
     with draft_folder() as draft:
         encoder.folder.rename(draft / "old")
@@ -105,8 +119,9 @@ def draft_folder() -> Iterator[Path]:
     try:
         _store().mkdir(parents=True, exist_ok=True)
         for other in _store().glob(f"{DRAFT}*"):  # a killed process leaves its draft behind
-            if time.time() - other.stat().st_mtime > 24 * ABANDONED_AFTER_SECONDS:
-                shutil.rmtree(other, ignore_errors=True)
+            with suppress(OSError):
+                if time.time() - other.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                    shutil.rmtree(other)
         with tempfile.TemporaryDirectory(prefix=DRAFT, dir=_store(), ignore_cleanup_errors=True) as draft:
             yield Path(draft)
     except OSError as error:

@@ -11,6 +11,9 @@ class EncoderRecord:
     digest: str  # SHA-256 of all that decides the vectors; this, not the name, identifies the encoder
     width: int  # the length of a vector
 
+    def __str__(self) -> str:
+        return f"{self.name} ({self.short_digest})"
+
     @property
     def short_digest(self) -> str:
         return self.digest[:12]

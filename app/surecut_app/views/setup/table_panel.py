@@ -6,6 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from surecut.encoders.download import BYTES
+from surecut.encoders.installed import encoder_in_use
 from surecut.runtime.phrases import counted, quoted
 from surecut.table.table import Table
 from surecut_app.state.setup import LISTED_COLUMNS, classes_of
@@ -25,10 +27,15 @@ from surecut_app.views.widgets.basic import (
 )
 
 SHOWN_WARNINGS = 2
+ENCODER_OFFER = (
+    "A sentence encoder often helps with English text. "
+    f"It is fetched from huggingface.co ({BYTES / 1e6:.0f} MB), and none of your data is sent."
+)
 
 
 class TablePanel(QWidget):
     notes_asked = Signal()
+    encoder_asked = Signal()
 
     def __init__(self, workspace: Workspace, menus: Menus, data: DataView) -> None:
         super().__init__()
@@ -42,9 +49,9 @@ class TablePanel(QWidget):
         top = row(self.name, menus.button("open", "link"), grow=self.name)
         predict = row(label("Predict"), self.label, grow=self.label)
         self.setLayout(column(top, self.size_text, 4, predict, 4, self.notices, spacing=2))
-        workspace.data_changed.connect(self._refresh)
+        workspace.data_changed.connect(self.refresh)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         table = self._workspace.table
         empty_out(self.notices)
         self.label.clear()
@@ -70,6 +77,8 @@ class TablePanel(QWidget):
         shown = [note for note in table.notes if note.is_warning and note.kind != "label"][:SHOWN_WARNINGS]
         for note in shown:
             self.notices.addWidget(_notice(str(note), *self._data.undo_of(note)))
+        if _has_text(table) and not encoder_in_use():
+            self.notices.addWidget(_notice(ENCODER_OFFER, "Install the encoder", self.encoder_asked.emit))
         links = []
         if others := len(table.notes) - len(shown):
             title = counted(others, "more note" if shown else "note") + " on the data"
@@ -78,6 +87,10 @@ class TablePanel(QWidget):
             links.append(self._menus.button("score_unlabelled", "link"))
         for link in links:
             self.notices.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)
+
+
+def _has_text(table: Table) -> bool:
+    return not table.grid.sparse and any((each.type, each.role) == ("text", "feature") for each in table.columns)
 
 
 def _notice(text: str, remedy: str = "", apply: Callable[[], object] | None = None) -> QFrame:
