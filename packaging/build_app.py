@@ -10,6 +10,7 @@ from pathlib import Path
 import linux_packages
 import PyInstaller.__main__
 from dependencies import ROOT
+from notices import qt_terms
 
 from surecut.version import __version__
 
@@ -46,6 +47,7 @@ def main() -> None:
         packages = macos_disk_image()
     else:
         packages = linux_packages.build(DIST / "surecut", BUILD / "deb")
+    (DIST / "QT-SOURCE.txt").write_text(qt_terms() + "\n", encoding="utf-8")  # the LGPL wants it beside the packages
     for package in packages:
         print(f"{package}: {package.stat().st_size / 1e6:.0f} MB")
 

@@ -21,6 +21,7 @@ WITH_SYMBOLS = (
     *("libpython*", "python3*/lib-dynload/*.so", "llvmlite/binding/*.so", "pyarrow/*.so*"),
     *("chardet/*.so", "numba/*.so", "python_calamine/*.so", "regex/*.so", "scipy/optimize/_highspy/*.so"),
 )
+MAINTAINER = os.environ.get("SURECUT_MAINTAINER") or "The Surecut project <maintainers@surecut.example>"
 PART_BYTES = 2**24
 FOR_PYTHON = ("libexpat1", "libssl3", "libuuid1", "zlib1g")
 FOR_THE_DESKTOP = ("hicolor-icon-theme", "libwayland-egl1", "libxcb-glx0", "shared-mime-info")
@@ -33,7 +34,7 @@ CONTROL = """\
 Package: surecut
 Version: {version}
 Architecture: {architecture}
-Maintainer: The Surecut project
+Maintainer: {maintainer}
 Installed-Size: {kibibytes}
 Depends: {depends}
 Section: science
@@ -84,6 +85,7 @@ def _debian_package(app: Path, tree: Path) -> Path:
     control = CONTROL.format(
         version=__version__,
         architecture=architecture,
+        maintainer=MAINTAINER,
         kibibytes=sum(-(-path.lstat().st_size // 1024) for path in tree.rglob("*")),
         depends=_depends(app),
         description=PROJECT["description"],
@@ -97,7 +99,7 @@ def _debian_package(app: Path, tree: Path) -> Path:
 
 
 def _portable_archive(app: Path) -> Path:
-    """Gzip's own compressor would take the archive over 200 MB. A gzip file may be made of parts, so use every core."""
+    """Libdeflate packs tighter than gzip's own compressor. A gzip file may be made of parts, so use every core."""
     path = app.parent / f"surecut-{__version__}-linux-{platform.machine()}.tar.gz"
     tar = memoryview(subprocess.check_output(["tar", "-c", "--owner=0", "--group=0", "-C", app.parent, app.name]))
     parts = [tar[start : start + PART_BYTES] for start in range(0, len(tar), PART_BYTES)]

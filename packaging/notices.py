@@ -10,7 +10,10 @@ from importlib import metadata
 from pathlib import Path
 
 from dependencies import ROOT, needed_distributions
+from qt_source import source_archives
 
+from surecut.encoders.download import REPOSITORY
+from surecut.encoders.record import STANDARD
 from surecut.table.samples import SAMPLES
 
 NOTICES = "THIRD-PARTY-NOTICES.txt"
@@ -18,17 +21,32 @@ LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 QT_TERMS = """\
 Surecut uses Qt and Qt for Python (PySide6 and Shiboken6) {version}, copyright The Qt Company Ltd and other
 contributors, under version 3 of the GNU Lesser General Public License. That licence, and the GNU General Public License
-that it builds on, follow in full.
+that it builds on, are given in full in the app's THIRD-PARTY-NOTICES.txt.
 
 They are unmodified shared libraries, in the folders PySide6 and shiboken6 of the app. You may replace them with
 compatible versions of your own, and may reverse engineer Surecut to debug such changes.
 
-Their source code:             https://code.qt.io
-The components within Qt:      https://doc.qt.io/qt-6/licenses-used-in-qt.html"""
+Their complete source code, with its build scripts and the terms of the components within it, is in these archives.
+They are offered free of charge beside Surecut's packages, and by The Qt Company:
+
+{archives}
+
+The components within Qt are listed at https://doc.qt.io/qt-6/licenses-used-in-qt.html"""
+ENCODER_TERMS = f"""\
+By Nils Reimers and the Sentence Transformers project, under the Apache License 2.0, which follows. It was converted to
+ONNX and quantised by Xenova, and is included unmodified from https://huggingface.co/{REPOSITORY}"""
 
 
 def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace").strip()
+
+
+def _licence(name: str) -> str:
+    return _read(ROOT / "packaging" / "licences" / f"{name}.txt")
+
+
+def qt_terms() -> str:
+    return QT_TERMS.format(version=metadata.version("PySide6_Essentials"), archives="\n".join(source_archives()))
 
 
 def _distribution_terms(distribution: metadata.Distribution) -> str:
@@ -52,9 +70,11 @@ def debian_package_of(library: str) -> str:
 
 def _sections(system_libraries: list[str]) -> Iterator[tuple[str, str]]:
     yield "Sample data", "\n".join(f"{sample.title}: {sample.credit}. {sample.terms}." for sample in SAMPLES)
-    yield "Qt", QT_TERMS.format(version=metadata.version("PySide6_Essentials"))
+    yield f"The sentence encoder {STANDARD.name}", f"{ENCODER_TERMS}\n\n{_licence('Apache-2.0')}"
+    yield "Qt", qt_terms()
     for name in ("LGPL-3.0", "GPL-3.0"):
-        yield name, _read(ROOT / "packaging" / "licences" / f"{name}.txt")
+        yield name, _licence(name)
+    yield "ICU, which comes with Qt on Linux", _licence("ICU-73")
     homes = (sysconfig.get_path("stdlib"), sys.base_prefix)
     python_terms = next(path for home in homes for path in Path(home).glob("LICENSE*"))
     yield f"Python {platform.python_version()}", _read(python_terms)

@@ -1,4 +1,5 @@
 # The one-folder app for Linux, Windows and macOS. Build it with: python3 packaging/run.py build
+import os
 import re
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ sys.path.insert(0, SPECPATH)
 from dependencies import OWN_PACKAGES, ROOT, unneeded_modules
 from desktop import APP_ID, FILE_TYPES, write_icon
 from notices import write_notices
+from surecut.encoders.download import install_standard
 from surecut.version import __version__
 
 WORK = Path(workpath)
@@ -24,6 +26,7 @@ UNUSED_FILES = re.compile(
     r"^pyarrow/(include|includes|src|tests)/|\.(pxd|pxi|pyi|pyx|tp)$|^sklearn/datasets/(images|tests)/"
     r"|arrow_(python_)?(azure|flight|gcs|s3)|^pyarrow/libarrow_python[a-z_]*\.so(\.\d+\.\d+\.\d+)?$"
     r"|^PySide6/(Qt/)?translations/|opengl32sw"
+    r"|^onnxruntime/capi/libonnxruntime\.so"  # Python's module holds a copy of its own
     r"|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
     r"|q(eglfs|gtk3|linuxfb|minimalegl|pdf|tga|tiff|tvirtualkeyboardplugin|vkkhrdisplay|vnc|wbmp|webp)\."
     r"|Qt6?(EglFS|EglFs|Network|Pdf|Qml|Quick|VirtualKeyboard)"
@@ -43,11 +46,14 @@ def is_wanted(name, source, kind):
     return not is_from_system(source) or bool(CARRIED.match(name))
 
 
+os.environ["SURECUT_HOME"] = str(ROOT / ".encoder_cache")  # not the builder's own folder
+encoder = install_standard().folder
+
 analysis = Analysis(
     [str(ROOT / "packaging" / "frozen_main.py")],
     pathex=[str(ROOT / folder) for folder in ("engine", "app", "resources")],
     hiddenimports=[module for package in OWN_PACKAGES for module in collect_submodules(package)],
-    datas=collect_data_files("surecut_resources"),
+    datas=[*collect_data_files("surecut_resources"), (str(encoder), f"surecut/encoders/included/{encoder.name}")],
     excludes=UNUSED_MODULES + unneeded_modules(),
     # The kernel cache is named by a hash of these sources, so they must be on disk. Run from the archive
     # instead, they would be compiled again for each working folder.

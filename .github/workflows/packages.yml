@@ -35,6 +35,11 @@ jobs:
 
       - name: Build
         run: python packaging/run.py build
+        env:
+          SURECUT_MAINTAINER: ${{ vars.SURECUT_MAINTAINER }}
+      - name: Fetch Qt's source, to offer beside the packages
+        if: runner.os == 'Linux'
+        run: .venv/bin/python packaging/qt_source.py
 
       - name: Install the Debian package and test it
         if: runner.os == 'Linux'
@@ -63,3 +68,5 @@ jobs:
             dist/*.tar.gz
             dist/*-setup.exe
             dist/*.dmg
+            dist/*.tar.xz
+            dist/QT-SOURCE.txt
