@@ -19,9 +19,12 @@ TELLING_FAILURES = 10  # with fewer, how they bunch says little, and the bunchin
 class Clustering:
     """`members` is a sparse matrix of how many rows of each kind each unit has. Units of one row may be left out."""
 
-    def __init__(self, members: Any, kinds: np.ndarray, wrong: np.ndarray, presumed: float) -> None:
-        """`kinds` counts all the rows of each kind. `presumed` is a unit's correlation if errors are too few."""
-        self._members, self._kinds = members, kinds
+    def __init__(self, members: Any, kinds: np.ndarray, wrong: np.ndarray, presumed: float, spill: float = 1) -> None:
+        """`kinds` counts all the rows of each kind. `presumed` is a unit's correlation if errors are too few.
+
+        `spill` widens the part of the variance that the units add.
+        """
+        self._members, self._kinds, self._spill = members, kinds, spill
         self._correlation = presumed
         if kinds @ wrong >= TELLING_FAILURES:
             effect, size = self._measured(np.ones((1, len(kinds)), bool), wrong[np.newaxis])
@@ -34,7 +37,7 @@ class Clustering:
         rows, failures = counted @ self._kinds, failed @ self._kinds
         effect, size = self._measured(counted, failed)
         doubt = TELLING_FAILURES / (TELLING_FAILURES + failures / effect.clip(min=1))
-        effect = np.maximum(effect, 1 + (size - 1) * self._correlation * doubt)
+        effect = 1 + self._spill * np.maximum(effect - 1, (size - 1) * self._correlation * doubt)
         few_units = (stdtrit(np.maximum(rows / size - 1, FEWEST_DEGREES), RISK) / ndtri(RISK)) ** 2
         return rows / np.where(size > 1, effect * few_units, 1)
 

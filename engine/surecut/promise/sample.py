@@ -11,6 +11,10 @@ from surecut.promise.clustering import Clustering
 from surecut.promise.conditions import Condition
 from surecut.promise.rules import Rule
 
+# In pooled folds each group is also learned from, and a misleading one draws its neighbours' answers wrong too.
+# Set by simulation: without it, k-NN on returning customers breaks 7% of its promises.
+POOLED_SPILL = 1.6
+
 
 class Sample:
     """Rows that every rule treats alike are counted as one kind, so a million cost little more than a thousand."""
@@ -26,7 +30,8 @@ class Sample:
         self._clusterings, self._periods = [], answers.periods
         if answers.groups is not None:
             members = self._members(answers.groups)
-            self._clusterings.append(Clustering(members[members.sum(axis=1) > 1], self._kinds, wrong, presumed=1))
+            members, spill = members[members.sum(axis=1) > 1], 1 if answers.splits is None else POOLED_SPILL
+            self._clusterings.append(Clustering(members, self._kinds, wrong, presumed=1, spill=spill))
         if self._periods:
             self._by_period = self._members(self._periods.of_row)
             if self._by_period.shape[0] > 1:

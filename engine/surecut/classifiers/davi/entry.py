@@ -60,6 +60,7 @@ ENTRIES = (
         parameters=(scaling_parameter("mean"),),
         confidences=PURE_CONFIDENCES,
         default_repeats=_repeats_up_to(500_000),
+        pools_answers=False,
     ),
     Algorithm(
         name="sort-modal",
@@ -69,6 +70,7 @@ ENTRIES = (
         parameters=(WINDOW, scaling_parameter("mean")),
         confidences=MODAL_CONFIDENCES,
         default_repeats=_repeats_up_to(500_000),
+        pools_answers=False,
     ),
     Algorithm(
         name="delta-supervised",
@@ -78,6 +80,7 @@ ENTRIES = (
         parameters=(scaling_parameter(),),
         confidences=PURE_CONFIDENCES,
         default_repeats=_repeats_up_to(100_000),
+        pools_answers=False,
     ),
     Algorithm(
         name="delta-modal",
@@ -87,6 +90,7 @@ ENTRIES = (
         parameters=(RADIUS, scaling_parameter()),
         confidences=MODAL_CONFIDENCES,
         default_repeats=_repeats_up_to(100_000),
+        pools_answers=False,
     ),
     Algorithm(
         name="label-based",
@@ -96,5 +100,6 @@ ENTRIES = (
         parameters=(RADIUS, scaling_parameter()),
         confidences=SUB_CLASS_CONFIDENCES,
         default_repeats=_repeats_up_to(60_000),
+        pools_answers=False,
     ),
 )
