@@ -63,7 +63,7 @@ def test_costs_and_misses_match_a_recount_and_hold_on_a_scored_file(command):
     )
 
     (new := loans(6000, seed=1)).to_csv("new.csv", index=False)
-    command("score m.surecut new.csv --output scored.csv --no-hold")
+    command("score m.surecut new.csv --output scored.csv")
     scored = pd.read_csv("scored.csv")
     assert missed(new["outcome"], scored) < 0.05 and costs(new["outcome"], scored).mean() == pytest.approx(
         each.mean(), 0.2

@@ -183,7 +183,7 @@ def _apart(training: Training, checked_rows: np.ndarray) -> list[Training]:
     is_checked[families[np.isin(training.features.rows, checked_rows)]] = True
     left_out = [is_checked]
     if np.mean(~is_checked[families]) < ROOM_TO_LEARN:
-        heads = np.random.default_rng(0).random(len(is_checked)) < 0.5
+        heads = np.random.default_rng(0).permutation(len(is_checked)) % 2 == 0
         left_out = [is_checked & heads, is_checked & ~heads]
     return [training.take(np.flatnonzero(~each[families])) for each in left_out if not each[families].all()]
 

@@ -121,3 +121,13 @@ def test_rows_beyond_the_horizon_go_to_review():
     scored, summary = model.score_with_summary(frame)
     assert list(scored.decision) == ["auto", "review", "auto"] and "dated after" in scored.reason.iloc[1]
     assert "1 row is dated after" in summary.sentences[0]
+
+
+def test_a_table_drawn_with_the_same_seed_as_the_halves_is_halved_fairly():
+    def drawn(rows, seed):
+        rng = np.random.default_rng(seed)
+        late = rng.random(rows) < 0.3
+        return pd.DataFrame(rng.normal(size=(rows, 3)) + 1.3 * late[:, None], columns=list("abc")).assign(label=late)
+
+    model = fitted(drawn(2000, 0), "knn", repeats=None, protocol="kfold")[1]
+    assert not model.score_with_summary(drawn(6000, 1))[1].shifted
