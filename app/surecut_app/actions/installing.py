@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from surecut.encoders.download import install_standard
-from surecut.encoders.encoder import Encoder
+from surecut.encoders.encoder import SentenceEncoder
 from surecut_app.actions.context import ActionContext
 from surecut_app.tasks import Task
 
@@ -18,6 +18,6 @@ class Installing:
             failure = "The sentence encoder was not installed."
             self._task = self._context.attempt("Installing the encoder", install_standard, self._announce, failure)
 
-    def _announce(self, encoder: Encoder) -> None:
+    def _announce(self, encoder: SentenceEncoder) -> None:
         self._context.say(f"{encoder.record.name} is installed, and the next run will use it.")
         self._installed()

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from surecut.encoders.encoder import Encoder
+from surecut.encoders.encoder import SentenceEncoder
+from surecut.encoders.files import TOKENIZER, read_files
 from surecut.encoders.installed import draft_folder, install_folder, installed_encoders, use_encoder
-from surecut.encoders.layout import TOKENIZER, read_layout
 from surecut.encoders.record import STANDARD
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -21,7 +21,7 @@ class NotFetched(SurecutError):
         super().__init__(f"The encoder could not be fetched from huggingface.co: {cause}. Nothing was installed.")
 
 
-def install_standard(job: Job | None = None) -> Encoder:
+def install_standard(job: Job | None = None) -> SentenceEncoder:
     """Use it for new runs. It is fetched unless a sound copy is here already."""
     job = job or Job()
     for encoder in installed_encoders():
@@ -59,5 +59,5 @@ def _fetch(folder: Path, job: Job) -> None:
         raise NotFetched("HF_HUB_OFFLINE forbids it") from error
     except (httpx2.HTTPError, httpx2.InvalidURL, ImportError) as error:  # the last, for a SOCKS proxy
         raise NotFetched(f"the connection failed ({error})") from error
-    if received != BYTES or read_layout(folder).digest() != STANDARD.digest:
+    if received != BYTES or read_files(folder).digest() != STANDARD.digest:
         raise NotFetched("what arrived is not the encoder")

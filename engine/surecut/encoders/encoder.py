@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from surecut.encoders.layout import NoEncoder, read_layout
+from surecut.encoders.files import NoEncoder, read_files
 from surecut.encoders.record import EncoderRecord
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -22,7 +22,7 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Encoder:
+class SentenceEncoder:
     """An installed encoder. It costs nothing until it first encodes."""
 
     folder: Path
@@ -31,7 +31,7 @@ class Encoder:
 
     def is_intact(self) -> bool:
         try:
-            return read_layout(self.folder).digest() == self.record.digest
+            return read_files(self.folder).digest() == self.record.digest
         except (NoEncoder, OSError):
             return False
 
@@ -56,10 +56,10 @@ class Encoder:
 
 
 @lru_cache(maxsize=2)
-def _network(encoder: Encoder) -> "Network":
+def _network(encoder: SentenceEncoder) -> "Network":
     from surecut.encoders.network import Network
 
     if not encoder.is_intact():
         remedy = "install Surecut again." if encoder.is_included else f"run: {encoder.record.install_command}"
         raise SurecutError(f"The sentence encoder {encoder.record} is damaged. To mend it, {remedy}")
-    return Network(read_layout(encoder.folder))
+    return Network(read_files(encoder.folder))

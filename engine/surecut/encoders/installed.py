@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from surecut.encoders.encoder import Encoder
-from surecut.encoders.layout import NoEncoder, read_layout
+from surecut.encoders.encoder import SentenceEncoder
+from surecut.encoders.files import NoEncoder, read_files
 from surecut.encoders.record import STANDARD, EncoderRecord
 from surecut.runtime.atomic import atomic_write
 from surecut.runtime.errors import SurecutError
@@ -31,14 +31,14 @@ def _store() -> Path:
     return user_folder() / "encoders"
 
 
-def _encoders_in(store: Path) -> Iterator[Encoder]:
+def _encoders_in(store: Path) -> Iterator[SentenceEncoder]:
     for path in sorted(store.glob(f"[0-9a-f]*/{RECORD}")):
         with suppress(OSError, ValueError, TypeError):
             record = EncoderRecord.restore(dict(json.loads(path.read_bytes())))
-            yield Encoder(path.parent, record, is_included=store == INCLUDED)
+            yield SentenceEncoder(path.parent, record, is_included=store == INCLUDED)
 
 
-def installed_encoders() -> list[Encoder]:
+def installed_encoders() -> list[SentenceEncoder]:
     """The one in use comes first."""
     chosen = b""
     with suppress(OSError):
@@ -47,11 +47,11 @@ def installed_encoders() -> list[Encoder]:
     return sorted(encoders.values(), key=lambda encoder: encoder.record.digest.encode() != chosen)
 
 
-def encoder_in_use() -> Encoder | None:
+def encoder_in_use() -> SentenceEncoder | None:
     return next(iter(installed_encoders()), None)
 
 
-def find_encoder(record: EncoderRecord) -> Encoder:
+def find_encoder(record: EncoderRecord) -> SentenceEncoder:
     """The very encoder that a model was trained with, as another's vectors would give wrong answers."""
     for encoder in installed_encoders():
         if (encoder.record.digest, encoder.record.width) == (record.digest, record.width):
@@ -62,34 +62,34 @@ def find_encoder(record: EncoderRecord) -> Encoder:
     )
 
 
-def install_folder(folder: str | Path, job: Job | None = None) -> Encoder:
+def install_folder(folder: str | Path, job: Job | None = None) -> SentenceEncoder:
     """Copy an encoder into the store, so that saved models outlast the folder, and use it for new runs."""
     from surecut.encoders.network import Network
 
     job = job or Job()
     job.report("Checking the encoder")
     try:
-        layout = read_layout(Path(folder))
-        digest = layout.digest()
+        files = read_files(Path(folder))
+        digest = files.digest()
     except OSError as error:
         raise SurecutError(f"{error.filename} could not be read: {error.strerror}.") from error
-    width = Network(layout).width
-    record = STANDARD if digest == STANDARD.digest else EncoderRecord(layout.folder.resolve().name, digest, width)
+    width = Network(files).width
+    record = STANDARD if digest == STANDARD.digest else EncoderRecord(files.folder.resolve().name, digest, width)
     home = _store() / record.short_digest
-    encoder = Encoder(home, record)
+    encoder = SentenceEncoder(home, record)
     with draft_folder() as draft:
         copy = draft / "new"
-        for source in layout.files:
+        for source in files.paths:
             job.report("Copying the encoder")
-            target = copy / source.relative_to(layout.folder)
+            target = copy / source.relative_to(files.folder)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
         (copy / RECORD).write_text(json.dumps(record.state()), encoding="utf-8")
         try:
-            Network(read_layout(copy))
+            Network(read_files(copy))
         except NoEncoder as error:
-            cause = f"its weights must be in {layout.model.name} or {layout.model.name}_data"
-            raise NoEncoder(layout.folder, cause) from error
+            cause = f"its weights must be in {files.model.name} or {files.model.name}_data"
+            raise NoEncoder(files.folder, cause) from error
         job.check()
         if encoder.is_intact():  # and perhaps being read by another process
             (copy / RECORD).replace(home / RECORD)
@@ -101,12 +101,12 @@ def install_folder(folder: str | Path, job: Job | None = None) -> Encoder:
     return encoder
 
 
-def use_encoder(encoder: Encoder) -> None:
+def use_encoder(encoder: SentenceEncoder) -> None:
     with draft_folder(), atomic_write(_store() / CHOICE) as stream:
         stream.write(encoder.record.digest.encode())
 
 
-def remove_encoder(encoder: Encoder) -> None:
+def remove_encoder(encoder: SentenceEncoder) -> None:
     if encoder.is_included:
         raise SurecutError(f"{encoder.record.name} is part of this app, and cannot be removed.")
     with draft_folder() as draft:

@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 import tokenizers
 
-from surecut.encoders.layout import TOKENIZER, Layout, NoEncoder
+from surecut.encoders.files import TOKENIZER, EncoderFiles, NoEncoder
 
 CHARACTERS_A_TOKEN = 32  # more than any language needs, so a huge text is cut before it is split
 INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
@@ -31,22 +31,22 @@ POOLS = {
 class Network:
     """Safe to share between threads."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._tokenizer = _load_tokenizer(layout)
-        self._session = _load_session(layout)
+    def __init__(self, files: EncoderFiles) -> None:
+        self._files = files
+        self._tokenizer = _load_tokenizer(files)
+        self._session = _load_session(files)
         self._inputs = {given.name: INTEGERS.get(given.type) for given in self._session.get_inputs()}
         for name, integer in self._inputs.items():
             if name not in INPUTS or integer is None:
-                raise NoEncoder(layout.folder, f"its model wants '{name}', not the tokens of a text")
+                raise NoEncoder(files.folder, f"its model wants '{name}', not the tokens of a text")
         outputs = [output.name for output in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
         if self._output == "logits":
-            raise NoEncoder(layout.folder, "its model gives the scores of classes or words, not vectors")
+            raise NoEncoder(files.folder, "its model gives the scores of classes or words, not vectors")
         self.width = self._try_out()
 
     def tokens(self, text: str) -> np.ndarray:
-        start = text.strip()[: self._layout.most_tokens * CHARACTERS_A_TOKEN]
+        start = text.strip()[: self._files.most_tokens * CHARACTERS_A_TOKEN]
         valid = start.encode(errors="replace").decode()  # the tokenizer refuses half of a surrogate pair
         return np.array(self._tokenizer.encode(valid).ids or [0], np.int32)
 
@@ -54,37 +54,37 @@ class Network:
         """One text at a time: a quantised model scales by its whole batch, which would move each row's vector."""
         feed = {name: INPUTS[name](tokens).astype(integer)[None] for name, integer in self._inputs.items()}
         states = self._session.run([self._output], feed)[0][0]
-        pooled = (POOLS[self._layout.pooling](states) if states.ndim == 2 else states).astype(np.float32)
+        pooled = (POOLS[self._files.pooling](states) if states.ndim == 2 else states).astype(np.float32)
         return pooled / max(float(np.linalg.norm(pooled)), 1e-12)
 
     def _try_out(self) -> int:
         """The width, after trying the shortest text, the longest, and the last word of the vocabulary."""
-        longest = np.full(self._layout.most_tokens, self._tokenizer.get_vocab_size() - 1)
+        longest = np.full(self._files.most_tokens, self._tokenizer.get_vocab_size() - 1)
         try:
             short, long = self.vector(self.tokens("")), self.vector(longest)
         except Exception as error:  # ONNX Runtime's errors have no base of their own
-            raise NoEncoder(self._layout.folder, f"its model fails on the tokens of its {TOKENIZER}") from error
+            raise NoEncoder(self._files.folder, f"its model fails on the tokens of its {TOKENIZER}") from error
         if short.ndim != 1 or short.shape != long.shape or not np.isfinite([short, long]).all():
-            raise NoEncoder(self._layout.folder, "its model does not give one vector for a text")
+            raise NoEncoder(self._files.folder, "its model does not give one vector for a text")
         return len(short)
 
 
-def _load_tokenizer(layout: Layout) -> tokenizers.CompiledTokenizer:
+def _load_tokenizer(files: EncoderFiles) -> tokenizers.CompiledTokenizer:
     try:
-        tokenizer = tokenizers.Tokenizer.from_file(layout.folder / TOKENIZER)
+        tokenizer = tokenizers.Tokenizer.from_file(files.folder / TOKENIZER)
         tokenizer.padding = None
-        tokenizer.truncation = tokenizers.Truncation(layout.most_tokens)
+        tokenizer.truncation = tokenizers.Truncation(files.most_tokens)
         return tokenizer.compile()
     except (OSError, ValueError) as error:
-        raise NoEncoder(layout.folder, f"its {TOKENIZER} is not a tokenizer") from error
+        raise NoEncoder(files.folder, f"its {TOKENIZER} is not a tokenizer") from error
 
 
-def _load_session(layout: Layout) -> onnxruntime.InferenceSession:
+def _load_session(files: EncoderFiles) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the engine's own threads take a text each
     options.log_severity_level = 4  # failures are raised, and need not be printed too
     try:
-        return onnxruntime.InferenceSession(layout.model, options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(files.model, options, providers=["CPUExecutionProvider"])
     except Exception as error:
-        raise NoEncoder(layout.folder, f"its {layout.model.name} is damaged, or not an ONNX model") from error
+        raise NoEncoder(files.folder, f"its {files.model.name} is damaged, or not an ONNX model") from error

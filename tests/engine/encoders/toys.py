@@ -11,7 +11,7 @@ from huggingface_hub import close_session, constants
 from onnx import helper, numpy_helper
 
 from surecut.encoders import download, installed, record
-from surecut.encoders.layout import read_layout
+from surecut.encoders.files import read_files
 
 WORDS = ["[UNK]", "card", "late", "fee", "naïve"]
 WIDTH = 6
@@ -74,10 +74,10 @@ class Hub(BaseHTTPRequestHandler):
 @contextmanager
 def toy_hub(folder, monkeypatch):
     """For its duration, the toy is the standard encoder."""
-    layout = read_layout(write_encoder(folder))
-    standard = record.EncoderRecord("toy", layout.digest(), WIDTH)
+    files = read_files(write_encoder(folder))
+    standard = record.EncoderRecord("toy", files.digest(), WIDTH)
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.files = {"model_quantized.onnx": layout.model.read_bytes()}
+        server.files = {"model_quantized.onnx": files.model.read_bytes()}
         server.files["tokenizer.json"] = (folder / "tokenizer.json").read_bytes()
         server.status, server.withheld_bytes, server.requests = 200, 0, []
         for module in (download, installed, record):

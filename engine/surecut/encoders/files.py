@@ -28,7 +28,7 @@ class NoEncoder(SurecutError):
 
 
 @dataclass(frozen=True)
-class Layout:
+class EncoderFiles:
     folder: Path
     model: Path
     pooling: str
@@ -41,7 +41,7 @@ class Layout:
         return [self.model, *sorted(weights), self.folder / TOKENIZER]
 
     @property
-    def files(self) -> list[Path]:
+    def paths(self) -> list[Path]:
         settings = [self.folder / POOLING_SETTINGS, self.folder / LENGTH_SETTINGS]
         return [*self._content, *filter(Path.is_file, settings)]
 
@@ -53,13 +53,13 @@ class Layout:
         return whole.hexdigest()
 
 
-def read_layout(folder: Path) -> Layout:
+def read_files(folder: Path) -> EncoderFiles:
     if not folder.is_dir():
         raise NoEncoder(folder, "it is not a folder" if folder.exists() else "there is no such folder")
     model = _model_file(folder)
     if not (folder / TOKENIZER).is_file():
         raise NoEncoder(folder, f"it has no {TOKENIZER}")
-    return Layout(folder, model, _pooling(folder), _most_tokens(folder))
+    return EncoderFiles(folder, model, _pooling(folder), _most_tokens(folder))
 
 
 def _model_file(folder: Path) -> Path:
