@@ -95,6 +95,12 @@ class Opening:
             kept = table.choices()
             for part in ("roles", "types"):
                 kept[part] = {name: value for name, value in kept[part].items() if name in fresh.contents}
+            if (fresh.sha256, fresh.options.sheet, fresh.row_count) != (
+                table.sha256,
+                table.options.sheet,
+                table.row_count,
+            ):
+                kept.pop("corrections", None)  # they name rows by their places
             return fresh.with_choices(kept, job) if any(kept.values()) else fresh
 
         self._load(table.name, work, self._workspace.edit_table)

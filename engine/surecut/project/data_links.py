@@ -1,17 +1,19 @@
 """How a project refers to its data, and finds it again after it has moved or changed."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path, PureWindowsPath
 
 from surecut.io.options import ReadOptions
+from surecut.project.row_prints import RowPrint, first_rows
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked, optional
-from surecut.table.reading import file_hash, read_pasted, read_table
+from surecut.table.reading import file_hash
 from surecut.table.samples import SAMPLES
 from surecut.table.table import Table
 
@@ -32,9 +34,11 @@ class DataLink:
     size: int = 0
     sha256: str = ""
     pasted: str | None = None  # cells that are in no file are kept in the project
+    rows: int = 0
+    row_print: RowPrint | None = None  # format 1 had none
 
     @classmethod
-    def of(cls, table: Table, folder: Path) -> "DataLink":
+    def of(cls, table: Table, folder: Path, job: Job) -> "DataLink":
         if table.path is None:
             if table.pasted is None:
                 raise SurecutError(f"{table.name} is not in a file, so a project cannot refer to it. Save it first.")
@@ -44,17 +48,21 @@ class DataLink:
             relative = Path(os.path.relpath(table.path, folder)).as_posix()
         with suppress(OSError):
             size = table.path.stat().st_size
-        return cls(table.options, str(table.path), relative, size, table.sha256 or "")
+        row_print = RowPrint.of(table, job)
+        return cls(table.options, str(table.path), relative, size, table.sha256 or "", None, table.row_count, row_print)
 
     def state(self) -> State:
         place = {"path": self.path, "relative": self.relative, "size": self.size, "sha256": self.sha256}
-        return {"options": self.options.to_json(), "pasted": self.pasted, **place}
+        rows = {"rows": self.rows, "row_print": self.row_print and self.row_print.state()}
+        return {"options": self.options.to_json(), "pasted": self.pasted, **place, **rows}
 
     @classmethod
     def restore(cls, state: State) -> "DataLink":
         options = ReadOptions(**checked(state, "options", dict))
         path, relative, sha256 = (checked(state, key, str) for key in ("path", "relative", "sha256"))
-        return cls(options, path, relative, checked(state, "size", int), sha256, optional(state, "pasted", str))
+        size, pasted = checked(state, "size", int), optional(state, "pasted", str)
+        row_print = RowPrint.restore(saved) if (saved := optional(state, "row_print", dict)) else None
+        return cls(options, path, relative, size, sha256, pasted, optional(state, "rows", int) or 0, row_print)
 
     @property
     def name(self) -> str:
@@ -82,8 +90,24 @@ class DataLink:
                         if entry.name != self.name and entry.is_file() and entry.stat().st_size == self.size:
                             yield Path(entry.path)
 
-    def read(self, place: Path | None, job: Job) -> Table:
-        if self.pasted is not None:
-            return read_pasted(self.pasted, self.options, job)
-        assert place
-        return read_table(place, self.options, job)
+    def as_it_was(self, now: Table, job: Job) -> Table | None:
+        """The rows that were linked to, if the changed file still begins with them."""
+        if not 0 < self.rows <= now.row_count:
+            return None
+        before = replace(first_rows(now, self.rows), sha256=self.sha256)
+        if self.row_print:
+            return before if self.row_print.matches(before, job) else None
+        return before if now.path and self._begins(now.path, job) else None
+
+    def _begins(self, place: Path, job: Job) -> bool:
+        """Whether some lines at the start of the file are the very bytes that it had, with or without a line's end."""
+        digest = hashlib.sha256()
+        with suppress(OSError), place.open("rb") as file:
+            for line in file:
+                job.check()
+                cells = line.rstrip(b"\r\n")
+                for part in (cells, line[len(cells) :]):
+                    digest.update(part)
+                    if digest.hexdigest() == self.sha256:
+                        return True
+        return False

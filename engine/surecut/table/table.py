@@ -18,6 +18,7 @@ from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import listed, quoted
 from surecut.runtime.state import State
 from surecut.table.content import ColumnContent
+from surecut.table.corrections import Corrections, corrected
 from surecut.table.features import Features
 from surecut.table.matrix import build_features
 from surecut.table.related.note import note_of_no_grouping, notes_on
@@ -54,6 +55,7 @@ class Table:
     is_grouped: bool = True  # whether the splits keep related rows together
     finder: Finder = field(default_factory=Finder)
     saved: SavedReading | None = None  # if set, it stands in for every heuristic
+    corrections: Corrections = field(default_factory=Corrections)  # of labels; the cells stay as typed
 
     @property
     def name(self) -> str:
@@ -199,7 +201,8 @@ class Table:
     def choices(self) -> dict[str, dict[str, str]]:
         """What the user has set. Everything else follows from the file."""
         splits = {} if self.is_grouped else {"splits": {"group": "off"}}
-        return {"roles": dict(self.chosen_roles), "types": dict(self.chosen_types), **splits}
+        corrections = {"corrections": self.corrections.as_choice()} if self.corrections.labels else {}
+        return {"roles": dict(self.chosen_roles), "types": dict(self.chosen_types), **splits, **corrections}
 
     def with_choices(self, choices: Mapping[str, Any], job: Job | None = None) -> "Table":
         """These choices on top of the present ones."""
@@ -216,7 +219,21 @@ class Table:
         is_grouped = self.is_grouped or "group" in choices.get("roles", {}).values()
         if grouping := choices.get("splits", {}).get("group"):
             is_grouped = grouping != "off"
-        return replace(self, chosen_roles=roles, chosen_types=types, is_grouped=is_grouped, saved=None).settled(job)
+        corrections = self.corrections
+        if "corrections" in choices:
+            corrections = Corrections.of_choice(choices["corrections"], self.row_count)
+        edited = replace(self, chosen_roles=roles, chosen_types=types, is_grouped=is_grouped, corrections=corrections)
+        return replace(edited, saved=None).settled(job)
+
+    def with_corrected_labels(self, labels: Mapping[int, str]) -> "Table":
+        """These rows' labels in place of any earlier corrections to them. Nothing is worked out again."""
+        assert self.label
+        given = self.corrections.labels | {(self.label, row): name for row, name in labels.items()}
+        typed = dict(zip(labels, self.text(list(labels), [self.label]), strict=True))
+        kept = {(column, row): name for (column, row), name in given.items() if typed.get(row) != [name]}
+        table = replace(self, corrections=Corrections(kept))
+        table.__dict__["_verdict"] = self._verdict
+        return table
 
     def _editable(self, name: str, value: str, allowed: Sequence[str], if_sparse: Sequence[str]) -> str:
         name = self._exact(name)
@@ -246,15 +263,20 @@ class Table:
             raise SurecutError(f"{self.name}: no column is the label. Choose the one to predict.")
         if self.saved:
             return self._saved_labels, self.saved.schema.classes
-        content = self.contents[self.label]
+        content = self._label_content
         if problem := class_problem(content, self._types.get(self.label)):
             raise SurecutError(f"{self.name}: {problem}.")
         return content.categories.codes, tuple(content.categories.names.to_pylist())
 
     @cached_property
+    def _label_content(self) -> ColumnContent:
+        assert self.label
+        return corrected(self.contents[self.label], self.corrections)
+
+    @cached_property
     def _saved_labels(self) -> np.ndarray:
         assert self.saved and self.label
-        return np.maximum(self.saved.schema.class_codes(self.contents[self.label].cells), -1)
+        return np.maximum(self.saved.schema.class_codes(self._label_content.cells), -1)
 
     def groups(self) -> np.ndarray | None:
         """Each row's family, from 0: its subject's rows, its copies and its near-copies. None if no row has any."""

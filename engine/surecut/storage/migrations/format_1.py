@@ -50,7 +50,9 @@ def project(state: State) -> State:
     runs = [_run(run) for run in state["runs"]]
     labels = {run["table"]: run["schema"]["label"] for run in state["runs"]}
     tables = [table | {"label": labels.get(place)} for place, table in enumerate(state["tables"])]
-    return with_view(state) | {"runs": runs, "tables": tables, "links": list(map(_link, state["links"]))}
+    rows = {tables[run["table"]]["link"]: run["rows"] for run in runs}
+    links = [_link(link) | {"rows": rows.get(place)} for place, link in enumerate(state["links"])]
+    return with_view(state) | {"runs": runs, "tables": tables, "links": links}
 
 
 def _link(state: State) -> State:
