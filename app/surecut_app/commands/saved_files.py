@@ -45,6 +45,7 @@ def print_model(path: Path, as_json: bool) -> None:
             "columns": _columns(pipeline.schema),
             "training_rows": pipeline.training_rows,
             "holds_training_rows": pipeline.classifier.holds_rows,
+            "encoder": encoder.state() if (encoder := pipeline.classifier.sentence_encoder) else None,
             "status": policy.status,
             "promise": policy_json(policy, model.classes) if policy.promised else None,
             "headline": model.terms[0],

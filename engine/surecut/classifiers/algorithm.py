@@ -65,6 +65,7 @@ class Algorithm:
     confidences: tuple[Confidence, ...]  # the first is the default
     default_repeats: Callable[[int], int]  # random splits, for a number of rows
     takes_sparse: bool = False
+    reads_words: bool = False  # if not, a text column is only a category of the texts that recur
     # Whether a confidence keeps its meaning when more rows are learned from, so that folds can calibrate a refit.
     pools_answers: bool = True
     lists_neighbours: bool = False  # then a first run has that search compiled ahead

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from surecut.classifiers.shortlist import Shortlist
+from surecut.encoders.record import EncoderRecord
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.figures import Cell
 from surecut.runtime.jobs import Job
@@ -52,6 +53,7 @@ class Predictions:
     labels: np.ndarray  # int32 class positions, or REJECTED
     confidences: dict[str, np.ndarray]  # finite float64, higher is surer; keyed and ordered as in the catalog
     work: Work = Work()
+    off_topic: np.ndarray | None = None  # bool, if it can tell: messages about something else than training's
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,11 @@ class Classifier(ABC):
     def names_rows(self) -> bool:
         """Whether `explain` can give the positions of training rows."""
         return True
+
+    @property
+    def sentence_encoder(self) -> EncoderRecord | None:
+        """The one that must be installed for it to answer."""
+        return None
 
     def without_evidence(self) -> Self:
         """A copy that predicts just the same, with no training rows unless they vote."""

@@ -33,6 +33,7 @@ def compare_methods(table: Table, spec: RunSpec, job: Job) -> Finding:
         name = spec.settings["positive"] or training.classes[int(np.where(sizes, sizes, len(training) + 1).argmin())]
         labels = training.labels == training.classes.index(name)
         encoder = Encoder.fit(training.features, spec.settings["scaling"], training.labels, job)
+        encoder = encoder.reading_words(training.features, job)
         rows = encoder.transform(training.features, job)
         count = min(len(tested), MOST_QUERIES, max(64, MOST_SCANNED // max(1, rows.size)))
         queries = encoder.transform(tested.features.take(np.arange(count) * len(tested) // count), job)

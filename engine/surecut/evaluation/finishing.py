@@ -18,7 +18,9 @@ from surecut.table.table import Table
 
 
 def answers_on(asked: Training, predictions: Predictions) -> Answers:
-    return Answers(asked.classes, asked.features.rows, asked.labels, predictions.labels, predictions.confidences)
+    answers = Answers(asked.classes, asked.features.rows, asked.labels, predictions.labels, predictions.confidences)
+    off_topic = np.zeros(len(asked), bool) if predictions.off_topic is None else predictions.off_topic
+    return replace(answers, screened=off_topic)
 
 
 def locked_calibration(
@@ -29,7 +31,7 @@ def locked_calibration(
 
     def answer(locked: Training) -> Answers:
         answers = answers_on(locked, classifier.predict(screen.tamed(locked.features), job))
-        screened = screened_rows(table, screen, answers.rows, job)
+        screened = screened_rows(table, screen, answers.rows, job) | answers.screened
         return replace(answers, screened=screened, times=study.times_of(answers.rows))
 
     assert study.locked
@@ -51,7 +53,7 @@ def pooled_calibration(
         for split, screen in screens.items():
             own = answers.splits == split
             flags[own] = screened_rows(table, screen, answers.rows[own], job)
-        return replace(answers, screened=flags, times=study.times_of(answers.rows))
+        return replace(answers, screened=flags | answers.screened, times=study.times_of(answers.rows))
 
     return Calibration(_with_groups(screened(tested), study), screened(Answers.merged(plain)) if plain else None)
 

@@ -79,6 +79,7 @@ class Pool:
         self._first_split = np.full(len(truth), UNTESTED, np.int32)
         self._first_labels = np.zeros(len(truth), np.int32)
         self._first_confidences = {name: np.zeros(len(truth)) for name in confidences}
+        self._first_off_topic = np.zeros(len(truth), bool)
         self._untested = len(truth)
         self._tested = 0
         self.splits = 0
@@ -100,6 +101,8 @@ class Pool:
             self._first_split[rows], self._first_labels[rows] = self.splits, labels[fresh]
             for name, first in self._first_confidences.items():
                 first[rows] = confidences[name][fresh]
+            if predictions.off_topic is not None:
+                self._first_off_topic[rows] = predictions.off_topic[fresh]
         self._untested -= len(fresh)
         self._tested += len(test)
         self.splits += 1
@@ -123,6 +126,10 @@ class Pool:
             return Peak(name, threshold, accuracy, surviving, int(np.count_nonzero(self._surest[name] >= threshold)))
 
         return tuple(peak(name, curve) for name, curve in curves.items() if len(curve))
+
+    def off_topic(self) -> np.ndarray:
+        """For each of the `answers`."""
+        return self._first_off_topic[self._first_split != UNTESTED]
 
     def answers(self, classes: tuple[str, ...], table_rows: np.ndarray) -> Answers:
         at = np.flatnonzero(self._first_split != UNTESTED)

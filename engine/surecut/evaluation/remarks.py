@@ -13,6 +13,7 @@ class Code(StrEnum):
     CANCELLED = "cancelled"
     NOT_REFITTED = "not-refitted"
     SCALING_UNUSED = "scaling-unused"
+    WORDS_UNREAD = "words-unread"
     WORDED = "worded"  # only `text` is known
 
 

@@ -91,6 +91,8 @@ class _Running:
             units = Units(len(self.testable), None)
         if unlabelled := int((table.labels()[0] < 0).sum()):
             self.remarks.append(Remark(Code.UNLABELLED, unlabelled, table.name))
+        if study.data.features.prose and not spec.entry.reads_words:
+            self.remarks.append(Remark(Code.WORDS_UNREAD, text=spec.algorithm))
         self.pool = Pool(self.testable.labels, units, self.confidences)
         self.splits_planned = 1 if self.has_test_file else study.splits.count
         self.majority_class, self.majority_accuracy = self._majority()
@@ -198,6 +200,7 @@ class _Running:
     def _calibrate(self, classifier: Classifier, screen: Screen) -> Calibration:
         study = self.study
         tested = None if self.has_test_file else self.pool.answers(study.data.classes, study.layout.rows)
+        tested = tested and replace(tested, screened=self.pool.off_topic())
         if tested and study.spec.pools:
             return pooled_calibration(self.table, study, tested, self.plain, self.reliance, self.part)
         planning = planning_answers(study, tested, self.first, self.part)

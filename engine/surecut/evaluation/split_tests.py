@@ -59,7 +59,8 @@ def _sorted_out(test: np.ndarray, plain: np.ndarray | None, predictions: Predict
     def part(rows: np.ndarray) -> Predictions:
         places = np.searchsorted(asked, rows)
         confidences = {name: values[places] for name, values in predictions.confidences.items()}
-        return replace(predictions, labels=predictions.labels[places], confidences=confidences)
+        off_topic = None if predictions.off_topic is None else predictions.off_topic[places]
+        return replace(predictions, labels=predictions.labels[places], confidences=confidences, off_topic=off_topic)
 
     return SplitTest(test, part(test), plain=(plain, part(plain)))
 

@@ -66,6 +66,11 @@ def labelled_rows(table: Table, spec: RunSpec) -> Training:
     features, (codes, classes) = table.features(), table.labels()
     if features.is_sparse and not spec.entry.takes_sparse:
         raise SurecutError(f"{table.name} is sparse, which the algorithm {spec.algorithm} cannot take. Use knn or svm.")
+    if features.is_only_prose and not spec.entry.reads_words:
+        raise SurecutError(
+            f"{table.name} has only text to predict from, and the algorithm {spec.algorithm} needs a few columns, not "
+            "thousands of words. Use auto, knn or svm."
+        )
     data = Training(features, codes, classes, table.groups())
     if (codes < 0).any():
         data = data.take(np.flatnonzero(codes >= 0))

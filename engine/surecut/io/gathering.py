@@ -92,7 +92,7 @@ def _check_text(grid: Grid, columns: Sequence[_Column]) -> None:
         if column.text_bytes > limits.TEXT_BYTES:
             raise SurecutError(
                 f"{grid.name}: {quoted(name)} holds more than {limits.size_text(limits.TEXT_BYTES)} of text, which is "
-                "the most that Surecut opens in one column. Free text is not used, so save the table without it."
+                "the most that Surecut opens in one column. Save the table with shorter texts, or with fewer rows."
             )
 
 

@@ -14,6 +14,7 @@ from surecut.evaluation.result import RunResult
 from surecut.evaluation.study import Study, split_model, study_of
 from surecut.io.writers.delimited import CELLS_AT_ONCE, csv_writer
 from surecut.model.column_names import names_beside
+from surecut.model.deciding_words import MarkedText, MessageSearch, marked_texts
 from surecut.model.profile import ColumnProfile, Ranges
 from surecut.model.top_reasons import Contrasts, cell_texts
 from surecut.runtime.atomic import refuse_to_overwrite
@@ -26,7 +27,7 @@ from surecut.table.table import Table
 
 __all__ = ["ColumnProfile", "Explainer", "Explanation", "Neighbour"]
 
-MOST_LISTED, MOST_REASONS_SHOWN = 100, 3
+MOST_LISTED, MOST_REASONS_SHOWN, MOST_SIMILAR = 100, 3, 5
 REMEMBERED_CELLS = 10_000_000  # the splits' models that are at hand have learned from no more, unless there is just one
 REFITTED = "The model was fitted again to explain this row, and now answers differently."
 
@@ -39,6 +40,13 @@ class Neighbour:
     distance: float  # after encoding and scaling
     weight: float  # its share of the vote
     values: tuple[str, ...]  # as typed, under the explanation's columns
+
+
+@dataclass(frozen=True)
+class SimilarMessage:
+    id: str
+    label: str
+    text: str  # of all its text columns
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,8 @@ class Explanation:
     reasons: tuple[str, ...]  # the cells that weigh most for the answer, such as `age = 41`
     neighbours: tuple[Neighbour, ...]  # the nearest of those that voted
     profile: tuple[ColumnProfile, ...]
+    texts: tuple[MarkedText, ...] = ()  # if the algorithm reads words
+    similar: tuple[SimilarMessage, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -66,11 +76,12 @@ class Explanation:
         return tuple(column.value for column in self.profile)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _SplitModel:
     classifier: Classifier
     training: Training
     ranges: Ranges
+    messages: MessageSearch | None = None
 
 
 class Explainer:
@@ -96,7 +107,7 @@ class Explainer:
         return Contrasts.of(self._study.data.features, self._schema, reliance) if reliance else None
 
     def _reasons(self, classifier: Classifier, features: Features, job: Job) -> tuple[str, ...]:
-        if self._contrasts is None:
+        if self._contrasts is None or (features.texts and len(features.levels) == 1):
             return ()
         reasons = self._contrasts.top_reasons(classifier, features, self._schema, MOST_REASONS_SHOWN, job)
         return tuple(filter(None, cell_texts(reasons, features, self._schema)[0]))
@@ -107,6 +118,7 @@ class Explainer:
             model, features, evidence = self._ask(place, job)
             same = model.classifier.predict(features, job).labels[0] == tested.labels[place]
             reasons = self._reasons(model.classifier, features, job)
+            texts, similar = self._words(model, features, int(tested.labels[place]), job)
         listed = model.training.take(evidence.rows[:MOST_LISTED])
         rows = listed.features.rows
         profile = model.ranges.profile(features, listed.features.take(slice(1)), self._tested_table, row)
@@ -127,7 +139,22 @@ class Explainer:
             reasons=reasons,
             neighbours=tuple(map(Neighbour, rows.tolist(), table.ids(rows), labels, *figures, map(tuple, values))),
             profile=profile,
+            texts=texts,
+            similar=similar,
         )
+
+    def _words(
+        self, model: _SplitModel, features: Features, label: int, job: Job
+    ) -> tuple[tuple[MarkedText, ...], tuple[SimilarMessage, ...]]:
+        if not features.texts or not self._result.spec.entry.reads_words:
+            return (), ()
+        model.messages = model.messages or MessageSearch(model.training, job)
+        found = model.messages.most_similar(features, MOST_SIMILAR, job)
+        rows, labels = found.features.rows, [found.classes[own] for own in found.labels]
+        cells = self._table.text(rows, [features.names[place] for place in features.texts])
+        texts = [" · ".join(filter(None, own)) for own in cells]
+        similar = tuple(map(SimilarMessage, self._table.ids(rows), labels, texts))
+        return marked_texts(model.classifier, features, label, job), similar
 
     def likeliest(self, rows: np.ndarray, job: Job) -> Shortlist:
         """For these tested rows."""

@@ -46,6 +46,9 @@ def row_hashes(features: Features, rounded: bool) -> np.ndarray:
             hashes[rows] = np.diff(running[values.indptr])
         else:
             hashes[rows] = stirred(bits @ weights)
+    for place, messages in features.texts.items():
+        keys = messages.wordings.keys[messages.codes[features.rows]]
+        hashes += stirred(keys.astype(np.uint64) * weights[place])
     return hashes
 
 
@@ -60,7 +63,7 @@ class KnownRows:
         hashes = row_hashes(features, rounded=True)
         distinct, counts = np.unique(hashes[labelled], return_counts=True)
         repeat_chance = float(counts @ (counts - 1.0)) / max(counts.sum() * (counts.sum() - 1.0), 1)
-        if len(common := distinct[counts >= COMMON]) and not features.is_sparse:
+        if len(common := distinct[counts >= COMMON]) and not features.is_sparse and not features.prose:
             distinct = np.setdiff1d(distinct, _repeating_by_nature(features, hashes, common), assume_unique=True)
         words = np.zeros(len(distinct) // ROWS_A_WORD + 1, np.uint64)
         np.bitwise_or.at(words, *_places(distinct, len(words)))

@@ -110,6 +110,9 @@ class Pipeline:
         if len(grid):
             predictions = self.classifier.predict(features, job)
             predicted, confidence = predictions.labels, predictions.confidences[policy.confidence]
+            if predictions.off_topic is not None:
+                off_topic = predictions.off_topic & ~oddities.flagged
+                oddities.kinds[off_topic], oddities.columns[off_topic] = Oddity.OFF_TOPIC, self._message_column
         labels, decided = policy.rule.decide(predicted, confidence)
         decided &= ~oddities.flagged
         likeliest, reviewed = Shortlist.blank(len(grid)), np.flatnonzero(~decided | on_hold)
@@ -132,6 +135,10 @@ class Pipeline:
             likeliest=likeliest,
             top_reasons=reasons,
         )
+
+    @cached_property
+    def _message_column(self) -> int:
+        return next((place for place, field in self.schema.texts.items() if not field.recurring), -1)
 
     def _late(self, grid: Grid) -> np.ndarray:
         horizon = self.policy.horizon

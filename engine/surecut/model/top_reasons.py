@@ -2,6 +2,7 @@
 
 Each of the columns that matter most is given a low, a middle and a high value in turn, and the row is answered again.
 A cell's weight is how much support the row's own answer loses on average. In a sparse row, a cell is set to zero.
+A text is taken away.
 """
 
 from collections import Counter
@@ -17,7 +18,7 @@ from surecut.promise.reliance import Reliance, features_by_column
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked_array
-from surecut.table.features import Features, Matrix
+from surecut.table.features import Features
 from surecut.table.schema import Schema
 
 MOST_REASONS = 12
@@ -54,10 +55,7 @@ class Contrasts:
         own, blamed, kept, sure = classifier.predict(features, job), [], [], []
         confidence = next(iter(own.confidences))
         for feature, variants in self._zeroed(features) if features.is_sparse else self._replaced(features, schema):
-            answers = [
-                classifier.predict(replace(features, matrix=values, rows=np.arange(len(features))), job)
-                for values in variants
-            ]
+            answers = [classifier.predict(variant, job) for variant in variants]
             blamed.append(feature)
             kept.append([answer.labels == own.labels for answer in answers])
             sure.append([answer.confidences[confidence] for answer in answers])
@@ -69,15 +67,17 @@ class Contrasts:
         counts = (weights > LEAST_WEIGHT * weights.max(axis=0).clip(min=0)) & (own.labels != REJECTED)
         return np.take_along_axis(np.where(counts, blamed, NONE), order, axis=0).T
 
-    def _replaced(self, features: Features, schema: Schema) -> Iterator[tuple[np.ndarray, list[Matrix]]]:
+    def _replaced(self, features: Features, schema: Schema) -> Iterator[tuple[np.ndarray, list[Features]]]:
         for places in list(features_by_column(schema, self.ranked.tolist()).values())[:MOST_REASONS]:
             own, variants = np.flatnonzero(np.isin(self.ranked, places)), []
             for stand_in in self.stand_ins:
-                variants.append(features.values())
-                variants[-1][:, self.ranked[own]] = stand_in[own]
+                variant = features.with_values(features.values())
+                variant.matrix[:, self.ranked[own]] = stand_in[own]
+                blanked = {place: messages.blanked() for place, messages in variant.texts.items() if place in places}
+                variants.append(replace(variant, texts={**variant.texts, **blanked}))
             yield np.full(len(features), places[0]), variants
 
-    def _zeroed(self, features: Features) -> Iterator[tuple[np.ndarray, list[Matrix]]]:
+    def _zeroed(self, features: Features) -> Iterator[tuple[np.ndarray, list[Features]]]:
         """First each row's weightiest cell that is not zero, then its second, and so on."""
         present = dense_columns(features, self.ranked) != 0
         turns = np.where(present, present.cumsum(axis=1), 0)
@@ -86,7 +86,7 @@ class Contrasts:
             values = features.values()
             values.data[values.indices == np.repeat(blamed, np.diff(values.indptr))] = 0
             values.eliminate_zeros()
-            yield blamed, [values]
+            yield blamed, [features.with_values(values)]
 
     def state(self) -> State:
         return {"ranked": self.ranked, "stand_ins": self.stand_ins}
@@ -108,7 +108,7 @@ def cell_texts(reasons: np.ndarray, features: Features, schema: Schema) -> np.nd
     for feature, values in zip(blamed.tolist(), dense_columns(features, blamed).T, strict=True):
         rows, places = np.nonzero(reasons == feature)
         name = schema.sources[feature]
-        if widths[name] > 1:  # a date has no one value among the features
+        if widths[name] > 1 or feature in schema.texts:  # a date has no one value among the features, nor has a text
             texts[rows, places] = name
             continue
         distinct, codes = np.unique(values[rows], return_inverse=True)
@@ -125,7 +125,7 @@ def _shown(schema: Schema, feature: int, value: float) -> str:
 
 def _stand_ins(values: np.ndarray, levels: int) -> np.ndarray:
     """Quantiles of a number, or the commonest categories."""
-    if not len(values := np.sort(values[~np.isnan(values)])):
+    if not len(values := np.sort(values[values >= 0 if levels else ~np.isnan(values)])):
         return np.zeros(len(STAND_INS))
     if not levels:
         return values[(STAND_INS * len(values)).astype(int)]

@@ -2,7 +2,8 @@
 
 A blank number takes its column's mean, or its median under robust and rank scaling. A category becomes one 0-or-1
 column for each of its commonest values, a blank being a value; any other value is 0 in all of them. Sparse rows are
-never centred, which would fill them in and would change no distance.
+never centred, which would fill them in and would change no distance. An encoder that reads words puts their
+n-grams after the other columns, in sparse rows.
 """
 
 from dataclasses import dataclass, replace
@@ -11,10 +12,12 @@ import numpy as np
 
 from surecut.kernels import encode
 from surecut.preprocessing import scaling as learn
+from surecut.preprocessing.ngrams import Ngrams
 from surecut.preprocessing.normalisation import digit_factors, factors_of_means
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
-from surecut.runtime.state import Damaged, State, checked_array
+from surecut.runtime.state import Damaged, State, checked_array, optional
+from surecut.search.cosine import directions
 from surecut.table.features import Features, Matrix
 
 SPARSE_SCALINGS = ("none", "standard")
@@ -25,7 +28,7 @@ NUMBER = -1
 
 @dataclass(frozen=True)
 class Encoder:
-    """Each array but the last two has an entry for each encoded column: (value or fill - centre) * factor."""
+    """Each array but the knots and ranks has an entry for each encoded column: (value or fill - centre) * factor."""
 
     sources: np.ndarray  # its column in the Features
     codes: np.ndarray  # the category code that it marks, or NUMBER; a blank has the code after the last level
@@ -34,6 +37,7 @@ class Encoder:
     factors: np.ndarray
     knots: np.ndarray  # under rank scaling, a row for each number column; otherwise none
     ranks: np.ndarray
+    ngrams: Ngrams | None = None
 
     @classmethod
     def fit(
@@ -80,10 +84,22 @@ class Encoder:
         zeros, knots = np.zeros(columns), np.empty((0, encode.KNOTS))
         return cls(np.arange(columns), np.full(columns, NUMBER), zeros, zeros, np.ones(columns), knots, knots)
 
+    def reading_words(self, features: Features, job: Job) -> "Encoder":
+        """Having learned the n-grams of these rows too, if they have text."""
+        return replace(self, ngrams=Ngrams.fit(features, job)) if features.texts else self
+
+    @property
+    def width(self) -> int:
+        return len(self.sources) + (self.ngrams.width + 1 if self.ngrams else 0)
+
     def transform(self, features: Features, job: Job | None = None) -> Matrix:
         """A new matrix, which the caller may change."""
         if features.is_sparse:
             return self._transform_sparse(features.values())
+        encoded = self._transform_dense(features, job)
+        return _with_words(encoded, self.ngrams, features, job or Job()) if self.ngrams else encoded
+
+    def _transform_dense(self, features: Features, job: Job | None) -> np.ndarray:
         encoded = np.empty((len(features), len(self.sources)))
         numbers = np.flatnonzero(self.codes == NUMBER)
         scale = self.fills, self.centres, self.factors
@@ -109,7 +125,8 @@ class Encoder:
         return rows
 
     def state(self) -> State:
-        return dict(vars(self))
+        arrays = {name: value for name, value in vars(self).items() if name != "ngrams"}
+        return arrays | ({"ngrams": self.ngrams.state()} if self.ngrams else {})
 
     @classmethod
     def restore(cls, state: State, levels: np.ndarray) -> "Encoder":
@@ -129,7 +146,18 @@ class Encoder:
         if len(knots) not in (0, numbers.sum()) or (np.diff(knots) < 0).any():
             raise Damaged("knots")
         ranks = checked_array(state, "ranks", np.float64, knots.shape, within=bounds)
-        return cls(sources, codes, fills, centres, factors, knots, ranks)
+        ngrams = optional(state, "ngrams", dict)
+        return cls(
+            sources, codes, fills, centres, factors, knots, ranks, None if ngrams is None else Ngrams.restore(ngrams)
+        )
+
+
+def _with_words(encoded: np.ndarray, ngrams: Ngrams, features: Features, job: Job) -> Matrix:
+    """The words weigh about as much in a distance as all the other columns together."""
+    from scipy.sparse import csr_array, hstack
+
+    weight = max(1, len(features.levels) - len(features.texts)) ** 0.5
+    return hstack([csr_array(encoded), weight * directions(ngrams.transform(features, job))], format="csr")
 
 
 def _lay_out(features: Features, job: Job | None) -> tuple[np.ndarray, np.ndarray]:

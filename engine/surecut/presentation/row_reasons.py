@@ -36,6 +36,7 @@ _WHOLE_ROW = {
     Oddity.MOSTLY_BLANK: "most of the row is blank",
     Oddity.FAR: "the row is far from all the training rows",
     Oddity.LATE: "the row is dated after the last day that the promise covers",
+    Oddity.OFF_TOPIC: "the text seems to be about something else than the training rows",
 }
 _NO_ANSWER = "the algorithm gave no answer"
 

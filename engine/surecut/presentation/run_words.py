@@ -18,6 +18,8 @@ _REMARKS = {
     Code.CANCELLED: "Cancelled after {splits}.",
     Code.NOT_REFITTED: "With so many rows, the final model is the split's, from {count:,} of them.",
     Code.SCALING_UNUSED: "--scaling had no effect: {text} does not take a scaling from outside.",
+    Code.WORDS_UNREAD: "The algorithm {text} needs a few columns, not thousands of words, so it saw only whether each "
+    "message is blank. To read the messages, use auto, knn or svm.",
     Code.WORDED: "{text}",
 }
 

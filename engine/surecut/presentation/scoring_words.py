@@ -31,18 +31,24 @@ def hand_set_terms(threshold: float) -> str:
 def what_it_predicts(pipeline: Pipeline) -> str:
     schema, title = pipeline.schema, find_algorithm(pipeline.algorithm).title
     columns = counted(len(set(schema.sources)), "column")
-    return f"{title}: predicts {quoted(schema.label or 'the class')} from {columns}."
+    encoder = pipeline.classifier.sentence_encoder
+    needs = f" It needs the sentence encoder {encoder.name}." if encoder else ""
+    return f"{title}: predicts {quoted(schema.label or 'the class')} from {columns}.{needs}"
 
 
 def privacy_note(pipeline: Pipeline) -> str:
     """What whoever is given the file can read in it."""
     column = pipeline.row_names and pipeline.row_names.column
+    text = " Of the text, it holds only hashes of what recurs." if pipeline.schema.texts else ""
     if not pipeline.classifier.holds_rows:
-        return "This model contains no training rows and no IDs, only the names of columns, categories and classes."
+        names = "only the names of columns, categories and classes"
+        return f"This model contains no training rows and no IDs, {names}.{text}"
     if column:
         held = f"your training rows, with their IDs from {quoted(column)}"
     else:
         held = "your training rows" if pipeline.row_names else "the training rows that vote, without their IDs"
+    if pipeline.schema.texts:
+        held += "; their text is held as numbers, from which its gist could be worked out"
     return f"This model contains {held}; ignored columns are left out. Share it only as you would share the data."
 
 

@@ -121,6 +121,7 @@ class Answers:
             labels=joined([part.labels for part in parts]),
             confidences={name: joined([part.confidences[name] for part in parts]) for name in parts[0].confidences},
             splits=joined([part.splits for part in parts]),
+            screened=joined([part.screened for part in parts]),
         )
 
     @cached_property

@@ -5,7 +5,7 @@ stand in for costs little when shuffled, so it counts as idle only if it does no
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -15,7 +15,7 @@ from surecut.classifiers.base import REJECTED, Classifier, Training
 from surecut.promise.association import balanced_sample, dense_columns, measure_association
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items, optional
-from surecut.table.features import Features, Matrix
+from surecut.table.features import Features
 from surecut.table.schema import Schema
 
 MOST_COLUMNS = 40
@@ -93,7 +93,7 @@ def measure_reliance(held_out: Iterator[HeldOut], schema: Schema, job: Job) -> R
     first = next(held_out)
     association = measure_association(first.learned)
     ranked = np.argsort(-association.strength, kind="stable")[: np.isfinite(association.strength).sum()]
-    columns = dict(list(features_by_column(schema, ranked.tolist()).items())[:MOST_COLUMNS])
+    columns = dict(list(features_by_column(schema, [*schema.texts, *ranked.tolist()]).items())[:MOST_COLUMNS])
     answers = min(np.clip(2 * len(first.learned), FEWEST_ANSWERS, MOST_ANSWERS), MOST_CELLS // len(schema.levels))
     sample = _Sample(chain([first], held_out), int(np.clip(answers // len(columns), FEWEST_ROWS, MOST_ROWS)), job)
     drivers, used, idle = [], association.found.copy(), association.ruled_out.copy()
@@ -104,7 +104,8 @@ def measure_reliance(held_out: Iterator[HeldOut], schema: Schema, job: Job) -> R
             used[places], idle[places] = True, False
         if idle[places].all():
             importance = 0.0
-        direction = sample.direction(after, places[0], schema) if importance and len(places) == 1 else ()
+        has_values = len(places) == 1 and places[0] not in schema.texts
+        direction = sample.direction(after, places[0], schema) if importance and has_values else ()
         drivers.append(Driver(name, importance, *direction))
     unmeasured = np.setdiff1d(np.flatnonzero(idle), np.concatenate(list(columns.values())))
     if len(unmeasured) and sample.importance(sample.answered(unmeasured), CLEAR) >= LEAST_IMPORTANCE:
@@ -140,16 +141,15 @@ class _Sample:
                 break
         first = self._parts[0][1]
         rows = np.concatenate([part.features.rows for _, part in self._parts])
-        self._features = Features(first.features.matrix, first.features.names, first.features.levels, rows)
+        self._features = replace(first.features, rows=rows)
         self._truth, self._classes = np.concatenate([part.labels for _, part in self._parts]), len(first.classes)
         self._donors = rng.permutation(len(rows))
-        labels, confidence = self._predict(self._features.values())
+        labels, confidence = self._predict(self._features)
         self._ladder, self._errors = np.sort(confidence), np.mean(labels != self._truth)
         self._before = self._chances(labels, confidence)
 
-    def _predict(self, values: Matrix) -> tuple[np.ndarray, np.ndarray]:
+    def _predict(self, asked: Features) -> tuple[np.ndarray, np.ndarray]:
         self._job.check()
-        asked = Features(values, self._features.names, self._features.levels, np.arange(values.shape[0]))
         labels, confidence, start = [], [], 0
         for classifier, part in self._parts:
             predictions = classifier.predict(asked.take(slice(start, start + len(part))), self._job)
@@ -176,7 +176,9 @@ class _Sample:
             values.sort_indices()
         else:
             values[:, places] = values[np.ix_(self._donors, places)]
-        return self._chances(*self._predict(values))
+        asked = self._features.with_values(values)
+        shuffled = {place: messages.take(self._donors) for place, messages in asked.texts.items() if place in places}
+        return self._chances(*self._predict(replace(asked, texts={**asked.texts, **shuffled})))
 
     def importance(self, after: np.ndarray, errors: float) -> float:
         """The rise in Brier's score, over what shuffling every column would cost; 0 if within so many `errors`."""

@@ -40,6 +40,7 @@ class Oddity(IntEnum):
     NEVER_BLANK = 6
     UNREADABLE = 7
     LATE = 8  # dated after the promise's horizon
+    OFF_TOPIC = 9  # its message, as the classifier tells
 
 
 @dataclass(frozen=True)
@@ -169,7 +170,8 @@ class DenseScreen(Screen):
         for place in categories:
             usual[place] = np.bincount(sample[sample[:, place] >= 0, place].astype(np.intp), minlength=1).argmax()
         idle, is_open = (reliance.idle, reliance.open) if reliance else np.zeros((2, len(levels)), bool)
-        if not (constant := _constant(features, sample, job)).all():
+        is_text = np.isin(np.arange(len(levels)), list(features.texts))
+        if not (constant := _constant(features, sample, job) & ~is_text).all():
             idle = idle | constant
         low, high = np.where(idle, usual, ranges)[:, numbers]
         few = sample[: min(COVER_ROWS, max(16, batch_rows(len(levels), COVER_CELLS))), numbers]
@@ -184,7 +186,7 @@ class DenseScreen(Screen):
             codes = values[:, categories]
             seen[(codes + first_code)[codes >= 0].astype(np.int64)] = True
             cover.stretch_to((values[:, numbers] if len(categories) else values).clip(low, high))
-        return cls(levels, ranges, usual, seen, full, idle, is_open, most_blanks, cover)
+        return cls(levels, ranges, usual, seen, full, idle, is_open | is_text, most_blanks, cover)
 
     @classmethod
     def from_state(cls, state: State, levels: np.ndarray) -> Self:
@@ -218,7 +220,7 @@ class DenseScreen(Screen):
             return features
         values = features.values()
         values[:, places] = np.where(wild, self.usual[places], cells)
-        return replace(features, matrix=values, rows=np.arange(len(values)))
+        return features.with_values(values)
 
     def _minds(self, feature: int, cause: Cause) -> bool:
         return not self.idle[feature] and not (cause is Cause.UNSEEN and self.open[feature])

@@ -50,9 +50,15 @@ def build_features(
     unnamed = len(grid.names) if all(map(is_positional, grid.names)) else 0
     schema = Schema(fields, decimal=options.decimal, day_first=options.day_first, keep=options.keep, unnamed=unnamed)
     limits.check_memory(grid.name, 8 * len(grid) * len(schema.feature_names))
-    matrix = schema.matrix(lambda rows: {name: typed.values(rows) for name, typed in used.items()}, len(grid))
+    messages = {field.name: field.messages(used[field.name].cells) for field in schema.texts.values()}
+    codes = {field.name: field.codes(messages[field.name]) for field in schema.texts.values()}
+
+    def values_of(rows: slice) -> dict[str, np.ndarray]:
+        return {name: codes[name][rows] if name in codes else typed.values(rows) for name, typed in used.items()}
+
+    matrix = schema.matrix(values_of, len(grid))
     for place, name in enumerate(schema.sources):
         cells = used[name].cells
         if isinstance(used[name], Number) and isinstance(cells, NumberCells) and cells.values.dtype == np.float64:
             cells.values = matrix[:, place]  # so that a large table's numbers are held once
-    return schema.features(matrix), schema
+    return schema.features(matrix, messages), schema

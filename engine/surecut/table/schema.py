@@ -19,11 +19,13 @@ from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import counted, listed, quoted
 from surecut.runtime.state import Damaged, State, checked, checked_items
 from surecut.runtime.threads import for_chunks
-from surecut.table.faults import Faults
+from surecut.table.faults import Cause, Faults
 from surecut.table.features import Features, Matrix
+from surecut.table.messages import Messages
 from surecut.table.spellings import BLANK, Vocabulary
 from surecut.table.types import TYPES, Field
 from surecut.table.types.number_field import NumberField
+from surecut.table.types.text import TextField
 
 _FEWEST_BLOCK_ROWS = 4096  # in a wide table, shorter blocks would spend their time in Python
 
@@ -114,7 +116,12 @@ class Schema:
     def levels(self) -> np.ndarray:
         if self.sparse:
             return np.zeros(self.sparse.width - len(self.sparse.ignored), np.int64)
-        return np.array([len(field.vocabulary) for field in self._field_of], np.int64)
+        return np.array([field.levels for field in self._field_of], np.int64)
+
+    @cached_property
+    def texts(self) -> dict[int, TextField]:
+        """The text columns, by their place among the features."""
+        return {place: field for place, field in enumerate(self._field_of) if isinstance(field, TextField)}
 
     def describe(self, feature: int, value: float) -> str:
         """A feature's value as a person would write it: a number, a date or a category's name."""
@@ -140,8 +147,9 @@ class Schema:
         for_chunks(fill, rows, least=step)
         return matrix
 
-    def features(self, matrix: Matrix) -> Features:
-        return Features(matrix, self.feature_names, self.levels, np.arange(matrix.shape[0]))
+    def features(self, matrix: Matrix, messages: Mapping[str, Messages] | None = None) -> Features:
+        texts = {place: messages[field.name] for place, field in self.texts.items()} if messages else {}
+        return Features(matrix, self.feature_names, self.levels, np.arange(matrix.shape[0]), texts)
 
     def apply(self, rows: Any) -> Applied:
         """Read a Table, a chunk or a DataFrame as the training table was read."""
@@ -152,13 +160,14 @@ class Schema:
             grid = replace(grid, names=self._names_by_place(grid))
         if self.sparse:
             matrix, faults, empty = self._sparse_matrix(grid)
+            features = self.features(matrix)
         else:
-            matrix, faults, empty = self._dense_matrix(_made_dense(grid, self.sources) if grid.sparse else grid)
+            features, faults, empty = self._dense_features(_made_dense(grid, self.sources) if grid.sparse else grid)
         label = _find(grid.names, [self.label] if self.label else []).get(self.label or "")
         labels = None if label is None else self.class_codes(grid.cells[label])
         if labels is not None and (labels == BLANK).all():
             labels = None
-        return Applied(self.features(matrix), labels, faults, empty, grid.asides)
+        return Applied(features, labels, faults, empty, grid.asides)
 
     def class_codes(self, cells: Cells) -> np.ndarray:
         return self._classes.codes(cells, self.keep)
@@ -177,23 +186,28 @@ class Schema:
     def _classes(self) -> Vocabulary:
         return Vocabulary(self.classes)
 
-    def _dense_matrix(self, grid: Grid) -> tuple[Matrix, tuple[Faults, ...], np.ndarray]:
+    def _dense_features(self, grid: Grid) -> tuple[Features, tuple[Faults, ...], np.ndarray]:
         places = self._places(grid, [field.name for field in self.fields])
         day_first = self.day_first if grid.options.day_first is None else grid.options.day_first
         options = replace(
             grid.options, decimal=grid.options.decimal or self.decimal, day_first=day_first, keep=self.keep
         )
         values, faults, empty = {}, [], np.ones(len(grid), bool)
+        messages, faulty = dict[str, Messages](), dict[str, dict[Cause, np.ndarray]]()
         for field in self.fields:
             cells = grid.cells[places[field.name]]
-            values[field.name], faulty = field.read(cells, options)
+            if isinstance(field, TextField):
+                messages[field.name] = field.messages(cells)
+                values[field.name] = field.codes(messages[field.name])
+            else:
+                values[field.name], faulty[field.name] = field.read(cells, options)
             empty &= np.isnan(values[field.name])
-            for cause, rows in faulty.items():
+            for cause, rows in faulty.get(field.name, {}).items():
                 if len(rows):
                     faults.append(Faults(field.name, cause, rows, cells.take(rows).coded(), field.expected_unit))
                     empty[rows] = False
         matrix = self.matrix(lambda rows: {name: column[rows] for name, column in values.items()}, len(grid))
-        return matrix, tuple(faults), empty
+        return self.features(matrix, messages), tuple(faults), empty
 
     def _sparse_matrix(self, grid: Grid) -> tuple[Matrix, tuple[Faults, ...], np.ndarray]:
         from scipy.sparse import csr_array
@@ -201,8 +215,8 @@ class Schema:
         assert self.sparse
         if grid.sparse is None:
             numbers = Schema(tuple(map(NumberField, self.feature_names)), decimal=self.decimal)
-            matrix, faults, empty = numbers._dense_matrix(grid)
-            return csr_array(np.nan_to_num(matrix)), faults, empty
+            features, faults, empty = numbers._dense_features(grid)
+            return csr_array(np.nan_to_num(features.matrix)), faults, empty
         block = grid.sparse
         if block.is_numbered and block.first_index < self.sparse.first_index and not block.matrix.indices.all():
             raise SurecutError(

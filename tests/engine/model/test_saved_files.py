@@ -35,7 +35,9 @@ def title(path):
 
 
 def new_rows(path):
-    return word_counts(8, seed=1)[0] if path.stem == "sparse" else pd.read_csv(path.with_name("new.csv"))
+    if path.stem == "sparse":
+        return word_counts(8, seed=1)[0]
+    return pd.read_csv(path.with_name("new-text.csv" if path.stem.startswith("text") else "new.csv"))
 
 
 @pytest.mark.parametrize("path", MODELS, ids=title)

@@ -88,12 +88,6 @@ def test_dates_in_either_order_are_left_out_until_the_order_is_given(opened):
     assert np.diff(opened(text, day_first=True).numbers("when"))[0] == 32
 
 
-def test_free_text_is_left_out_with_a_note():
-    table = table_of(remark=[f"rang about bill {n} again" for n in range(30)], x=[1, 2, 3] * 10, y=["a", "b"] * 15)
-    assert table.features().names == ("x",)
-    assert "Left out 'remark': free text" in notes(table)
-
-
 def test_a_category_of_thousands_of_values_takes_one_column():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"shop": [f"s{n}" for n in random.zipf(1.1, 40_000) % 9000], "y": random.choice(2, 40_000)})

@@ -1,4 +1,4 @@
-"""Why this row: the rows that voted, each model's share, and the column profile."""
+"""Why this row: its text, the rows that voted, each model's share, and the column profile."""
 
 from collections.abc import Mapping
 
@@ -17,6 +17,7 @@ from surecut_app.state.runs import Outcome, Run
 from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Task, Tasks
 from surecut_app.theme import colours, faded
+from surecut_app.views.results.message import Message
 from surecut_app.views.results.profile import Profile
 from surecut_app.views.widgets.basic import ShortLabel, button, column, having, holding, label, resize_font, row
 from surecut_app.views.widgets.tables import ListView, StyledCell, share_cell
@@ -45,9 +46,11 @@ class Why(QFrame):
         self.neighbours, self.profile = ListView("Neighbours", sortable=False), Profile()
         self._voted = holding(column(row(self.caption, self.export, grow=self.caption), self.neighbours, spacing=0))
         tables = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        self.message = Message()
+        tables.addWidget(self.message)
         tables.addWidget(self._voted)
         tables.addWidget(self.profile)
-        tables.setSizes([1000, 900])
+        tables.setSizes([1600, 1000, 900])
         top = row(self.title, close, grow=self.title)
         self.setLayout(column(top, self.verdict, self.note, tables, margin=9, spacing=3, grow=tables))
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 54)
@@ -94,7 +97,9 @@ class Why(QFrame):
         self.title.setText(title)
         self.verdict.setText(verdict)
         self.note.hide()
+        self.message.hide()
         self._voted.hide()
+        self.profile.show()
         self.profile.show_profile(())
 
     def _show(self, why: Explanation) -> None:
@@ -108,7 +113,11 @@ class Why(QFrame):
         self.note.setText(" ".join(sentence for sentence in sentences if sentence))
         self.note.setVisible(bool(self.note.text()))
         self.caption.setText(_on_neighbours(why))
-        self._voted.setVisible(bool(why.neighbours))
+        self.message.show_text(why, shown.name)
+        self.message.setVisible(bool(why.texts))
+        has_other_columns = len(why.profile) > len(why.texts)
+        self.profile.setVisible(has_other_columns)
+        self._voted.setVisible(bool(why.neighbours) and (why.rows_voted or not why.texts))
         tint, against = faded(colours().accent, 0.14), QColor(colours().warning)
         figures = ("Distance", "Weight") if why.rows_voted else ("Distance",)
         own = [StyledCell("This row", fill=tint), StyledCell(shown.name(why.truth), fill=tint)]

@@ -9,15 +9,18 @@ import numpy as np
 
 from surecut.classifiers.auto.blend import LARGEST_WEIGHT, Blend
 from surecut.classifiers.auto.choices import Choices, log_prior_of
+from surecut.classifiers.auto.meanings import Meanings
 from surecut.classifiers.auto.neighbours import Neighbours
 from surecut.classifiers.auto.registry import VOTERS
+from surecut.classifiers.auto.topic import Topic
 from surecut.classifiers.auto.trees import Trees
 from surecut.classifiers.auto.tuning import Tuning
 from surecut.classifiers.base import Candidate, Classifier, Evidence, Finding, Predictions, Training
 from surecut.classifiers.boosted.classifier import column_findings, telling_sentence
 from surecut.classifiers.chances import SeenClasses
+from surecut.encoders.record import EncoderRecord
 from surecut.runtime.jobs import Job
-from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.runtime.state import Damaged, State, checked, checked_array, optional
 from surecut.runtime.threads import side_by_side
 from surecut.table.features import Features
 
@@ -54,6 +57,7 @@ class Auto(Classifier):
         self._voters = dict(zip(recipes, voters, strict=True))
         self._choices, self._names = choices, training.features.names
         self._blend, self._log_prior, self._words = choices.blend, log_prior_of(training), choices.words()
+        self._topic = choices.topic
         sampled = [
             f"{voter.learned_rows:,} for the {voter.title.lower()}"
             for voter in self._voters.values()
@@ -66,7 +70,16 @@ class Auto(Classifier):
         return {name: self._voters[name].signals(features, job) for name in self._blend.weights}
 
     def predict(self, features: Features, job: Job) -> Predictions:
-        return self._classes.predict(features, lambda part: self._blend.logs(self._signals(part, job), self._log_prior))
+        off_topic = [np.empty(0, bool)]
+
+        def logs_of(part: Features) -> np.ndarray:
+            signals = self._signals(part, job)
+            if self._topic:
+                off_topic.append(self._topic.excludes(self._blend, signals, part))
+            return self._blend.logs(signals, self._log_prior)
+
+        predictions = self._classes.predict(features, logs_of)
+        return replace(predictions, off_topic=np.concatenate(off_topic)) if self._topic else predictions
 
     def class_weights(self, features: Features, job: Job) -> np.ndarray:
         return self._classes.chances(features, lambda part: self._blend.logs(self._signals(part, job), self._log_prior))
@@ -76,7 +89,7 @@ class Auto(Classifier):
         nearby = neighbours.evidence(features, job) if neighbours else [Evidence.without_rows()] * len(features)
         shares, trees = self._shares_of_lead(features, job), self._trees()
         titles = [VOTERS[name].title for name in self._blend.weights]
-        remark = DID_NOT_VOTE if self.names_rows and not voted else ""
+        remark = DID_NOT_VOTE if self.names_rows and not voted and not features.texts else ""
         evidence = []
         for row, near in enumerate(nearby):
             job.check()
@@ -97,6 +110,10 @@ class Auto(Classifier):
     def names_rows(self) -> bool:
         neighbours = self._neighbours()
         return neighbours is not None and neighbours.positions is not None
+
+    @property
+    def sentence_encoder(self) -> EncoderRecord | None:
+        return next((voter.record for voter in self._voters.values() if isinstance(voter, Meanings)), None)
 
     def without_evidence(self) -> Self:
         bare = super().without_evidence()
@@ -132,6 +149,7 @@ class Auto(Classifier):
             "prior_weight": np.array([self._blend.prior_weight]),
             "log_prior": self._log_prior,
             "description": self._words,
+            "topic": self._topic and self._topic.state(),
         }
 
     def restore(self, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> None:
@@ -152,3 +170,5 @@ class Auto(Classifier):
         self._blend = Blend(weights, float(checked_array(state, "prior_weight", np.float64, (1,), within=sane)[0]))
         self._log_prior = checked_array(state, "log_prior", np.float64, (len(seen),), within=sane)
         self._words = checked(state, "description", str)
+        topic = optional(state, "topic", dict)
+        self._topic = None if topic is None else Topic.restore(topic, self._blend)

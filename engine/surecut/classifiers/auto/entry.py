@@ -13,6 +13,7 @@ ENTRIES = (
         confidences=(CHANCE,),
         default_repeats=lambda rows: max(1, min(10, round((80_000 / rows) ** 0.5))),
         takes_sparse=True,
+        reads_words=True,
         lists_neighbours=True,
     ),
 )

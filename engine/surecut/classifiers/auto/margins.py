@@ -1,6 +1,6 @@
 """The support vector machine as a voter, on tables small enough to train it several times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -34,7 +34,7 @@ class Margins(Voter):
     @classmethod
     def fit(cls, training: Training, job: Job, *, seed: int) -> Self:
         machine = find_algorithm("svm").create(SETTINGS)
-        machine.fit(training, job)
+        machine.fit(replace(training, features=replace(training.features, texts={})), job)
         return cls(machine)
 
     def signals(self, features: Features, job: Job) -> np.ndarray:

@@ -98,14 +98,23 @@ class Neighbours(Voter):
         return int(np.clip(room, 1, min(MOST_ROWS, len(training))))
 
     @classmethod
-    def fit(cls, training: Training, job: Job, *, fit_space: Callable[[Features], Space], k: int, seed: int) -> Self:
-        count = cls.rows_kept(training)
+    def fit(
+        cls,
+        training: Training,
+        job: Job,
+        *,
+        fit_space: Callable[[Features], Space],
+        k: int,
+        seed: int,
+        most: int = MOST_ROWS,
+    ) -> Self:
+        count = min(cls.rows_kept(training), most)
         # In random order, as a tie for the last place goes to the earlier row and tables are often sorted by class.
         positions = np.random.default_rng(seed).choice(len(training), count, replace=False)
         kept = training.take(positions)
         space = fit_space(kept.features)
         rows, copies = space.transform(kept.features, job), np.ones(count, np.int32)
-        if not training.features.is_sparse:
+        if isinstance(rows, np.ndarray):
             merged = merge_duplicates(frozen(rows), frozen(kept.labels, np.int32), job)
             if len(merged.distinct) < count:
                 rows, positions, copies = (each[merged.distinct] for each in (rows, positions, merged.counts))

@@ -2,8 +2,12 @@
 
 from surecut.classifiers.auto.linear import Linear
 from surecut.classifiers.auto.margins import Margins
+from surecut.classifiers.auto.meanings import Meanings
 from surecut.classifiers.auto.neighbours import Neighbours
 from surecut.classifiers.auto.trees import RandomTrees, Trees
 from surecut.classifiers.auto.voter import Voter
+from surecut.classifiers.auto.words import Words
 
-VOTERS: dict[str, type[Voter]] = {voter.name: voter for voter in (Neighbours, Linear, Trees, Margins, RandomTrees)}
+VOTERS: dict[str, type[Voter]] = {
+    voter.name: voter for voter in (Neighbours, Words, Linear, Trees, Margins, RandomTrees, Meanings)
+}

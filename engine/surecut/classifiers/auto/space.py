@@ -33,9 +33,15 @@ class Space:
             weights = weights * rarity / rarity.max()
         return cls(encoder, weights, scaling == TF_IDF)
 
+    @classmethod
+    def of_words(cls, features: Features, job: Job) -> "Space":
+        """In which only the text counts."""
+        encoder = Encoder.fit(features, "standard", job=job).reading_words(features, job)
+        return cls(encoder, (np.arange(encoder.width) >= len(encoder.sources)).astype(np.float64), False)
+
     def transform(self, features: Features, job: Job) -> Matrix:
         rows = self.encoder.transform(features, job)
-        if not features.is_sparse:
+        if isinstance(rows, np.ndarray):
             rows *= self.weights
             return rows
         if self.is_tf_idf:
@@ -49,5 +55,5 @@ class Space:
     @classmethod
     def restore(cls, state: State, levels: np.ndarray) -> "Space":
         encoder = Encoder.restore(checked(state, "encoder", dict), levels)
-        weights = checked_array(state, "weights", np.float64, encoder.sources.shape, within=(0, 1))
+        weights = checked_array(state, "weights", np.float64, (encoder.width,), within=(0, 1))
         return cls(encoder, weights, checked(state, "is_tf_idf", bool))

@@ -8,11 +8,13 @@ import numpy as np
 
 from surecut.classifiers.aurc import aurc
 from surecut.classifiers.auto.blend import Blend, best_blend
-from surecut.classifiers.auto.choices import BLEND, WEIGHTINGS, Choices, NeighbourChoice, log_prior_of
+from surecut.classifiers.auto.choices import BLEND, SIMILAR_MESSAGES, WEIGHTINGS, Choices, NeighbourChoice, log_prior_of
 from surecut.classifiers.auto.neighbours import KS, Neighbours
 from surecut.classifiers.auto.registry import VOTERS
 from surecut.classifiers.auto.space import DENSE_SCALINGS, SPARSE_SCALINGS
+from surecut.classifiers.auto.topic import Topic
 from surecut.classifiers.auto.voter import Attempt, Recipe, Voter
+from surecut.classifiers.auto.words import Words
 from surecut.classifiers.base import Candidate, Training
 from surecut.classifiers.trial import Trial, encoded_cells_a_row
 from surecut.runtime.jobs import Job
@@ -39,13 +41,17 @@ class Tuning:
         self._scalings: tuple[str, ...] = SPARSE_SCALINGS if training.features.is_sparse else DENSE_SCALINGS
         if training.features.levels.all():  # scaling changes only numbers
             self._scalings = self._scalings[:1]
+        self._reads_matrix = not training.features.is_only_prose
         self._work_a_row = Neighbours.rows_kept(self.trial.training) * encoded_cells_a_row(training.features)
         self._attempts: dict[str, Attempt] = {}
         self._alone: dict[str, Blend] = {}  # each voter's best weights, were it the only one
-        self._aurcs = {Neighbours.title: np.inf}
+        self._aurcs = {Neighbours.title: np.inf} if self._reads_matrix else {}
         self._best_aurc, self._step = np.inf, 0
         self._neighbours = NeighbourChoice(self._scalings[0], k=3)
         self.choices = Choices(self._neighbours, {}, Blend({Neighbours.name: np.array(Neighbours.usual_weights)}))
+        if training.features.prose:
+            words = Blend({Words.name: np.array(Words.usual_weights)})
+            self.choices = Choices(SIMILAR_MESSAGES, {Words.name: partial(Words.fit, seed=seed)}, words)
         self.logs: np.ndarray | None = None  # the blend's log chances for the trial rows
 
     def candidates(self) -> Iterator[Candidate]:
@@ -57,7 +63,7 @@ class Tuning:
             if self._job.finishing_early:
                 finished = False
                 break
-        if self._neighbours_may_help():
+        if self._reads_matrix and self._neighbours_may_help():
             self._try_neighbours_vote()
         yield self._blend(finished)
 
@@ -68,10 +74,11 @@ class Tuning:
 
     def _search(self) -> Iterator[Candidate]:
         """The neighbours' settings come first, so that a curve appears at once; their vote is tried last."""
-        for scaling in self._scalings:
+        for scaling in self._scalings if self._reads_matrix else ():
             yield self._try_neighbours(NeighbourChoice(scaling))
         for voter in VOTERS.values():
-            if voter is Neighbours or not voter.suits(self._training, self.trial):
+            has_input = voter.reads_text or self._reads_matrix
+            if voter is Neighbours or not has_input or not voter.suits(self._training, self.trial):
                 continue
             status = self._announce(voter.title.lower())
             attempt = voter.attempt(self._training, self.trial, self._seed, self._job, status)
@@ -129,16 +136,36 @@ class Tuning:
         self._aurcs[title] = aurc(candidate.confidence, ~candidate.correct)
         return candidate
 
-    def _blend(self, finished: bool) -> Candidate:
-        self._announce("blends")
-        signals = {name: self._attempts[name].signals for name in VOTERS if name in self._attempts}
+    def _best_blend(self, signals: dict[str, np.ndarray]) -> Blend:
         fair = {name: each[:, self._fair] for name, each in signals.items()}, self._labels[self._fair]
         alone = [self._alone[name] for name in signals]
         least = LEAST_SHARE_ON_LARGE_TABLES if self.trial.is_sample else LEAST_SHARE
-        blend = in_background(lambda: best_blend(alone, *fair, self._log_prior, least, self._job), self._job)
+        return in_background(lambda: best_blend(alone, *fair, self._log_prior, least, self._job), self._job)
+
+    def _aurc_of(self, blend: Blend, signals: dict[str, np.ndarray]) -> float:
+        logs = blend.logs(signals, self._log_prior)
+        return aurc(logs.max(axis=1), logs.argmax(axis=1) != self._labels)
+
+    def _blend(self, finished: bool) -> Candidate:
+        self._announce("blends")
+        signals = {name: self._attempts[name].signals for name in VOTERS if name in self._attempts}
+        blend = self._best_blend(signals)
+        for costly in [name for name in blend.weights if VOTERS[name].least_gain]:
+            without = self._best_blend({name: each for name, each in signals.items() if name != costly})
+            if self._aurc_of(blend, signals) >= (1 - VOTERS[costly].least_gain) * self._aurc_of(without, signals):
+                blend = without
         self.logs = blend.logs(signals, self._log_prior)
         candidate = self._candidate(BLEND, self.logs)
         recipes = {name: self._attempts[name].recipe for name in blend.weights if name != Neighbours.name}
-        sample = len(self.trial) if self.trial.is_sample else 0
-        self.choices = Choices(self._neighbours, recipes, blend, blend.shares(signals), self._aurcs, sample, finished)
+        rests_on_text = Neighbours.name not in blend.weights and any(VOTERS[name].reads_text for name in recipes)
+        self.choices = Choices(
+            SIMILAR_MESSAGES if rests_on_text else self._neighbours,
+            recipes,
+            blend,
+            blend.shares(signals),
+            self._aurcs,
+            sample_rows=len(self.trial) if self.trial.is_sample else 0,
+            finished=finished,
+            topic=Topic.of(blend, signals, self.trial.training.features, ~candidate.correct),
+        )
         return candidate

@@ -38,6 +38,11 @@ class Voter(ABC):
     # Its signals' weights when there are no rows to learn better ones from.
     usual_weights: ClassVar[tuple[float, ...]] = (1.0,)
     holds_rows: ClassVar[bool] = False  # training rows, in any form
+    least_gain: ClassVar[float] = 0.0  # the share by which it must lower the blend's AURC, if it is costly to keep
+    # A voter reads either the matrix or the words. If the words, its last signal is a likeness to the training rows,
+    # from 0 to 1, and `weak_claims` has the value of each signal below which a class hardly claims a message.
+    reads_text: ClassVar[bool] = False
+    weak_claims: ClassVar[tuple[float, ...]] = ()
     learned_rows = 0  # set by the fit of a voter that may learn from a sample; not saved
 
     @classmethod

@@ -16,7 +16,8 @@ from surecut.table.features import Features
 
 class NearestNeighbours(Classifier):
     def fit(self, training: Training, job: Job) -> None:
-        self.encoder = Encoder.fit(training.features, self.settings["scaling"], training.labels, job)
+        encoder = Encoder.fit(training.features, self.settings["scaling"], training.labels, job)
+        self.encoder = encoder.reading_words(training.features, job)
         self._index(self.encoder.transform(training.features, job), training.labels, training.classes, job)
 
     def predict(self, features: Features, job: Job) -> Predictions:
@@ -37,7 +38,7 @@ class NearestNeighbours(Classifier):
 
     def restore(self, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> None:
         self.encoder = Encoder.restore(checked(state, "encoder", dict), levels)
-        rows = restore_rows(checked(state, "rows", dict), len(self.encoder.sources))
+        rows = restore_rows(checked(state, "rows", dict), self.encoder.width)
         labels = checked_array(state, "labels", np.int32, (training_rows,), within=(0, len(classes) - 1))
         if not 0 < training_rows == rows.shape[0]:
             raise Damaged("rows")

@@ -70,6 +70,7 @@ ENTRIES = (
         confidences=(Confidence("vote", "Vote", "How firmly the neighbours back the predicted class."),),
         default_repeats=lambda rows: max(1, min(100, 1_000_000 // rows)),
         takes_sparse=True,
+        reads_words=True,
         lists_neighbours=True,
         relabel=one_against_rest,
     ),

@@ -9,6 +9,7 @@ import numpy as np
 from surecut.classifiers.base import Classifier, Evidence, Predictions, Training, Work
 from surecut.classifiers.shortlist import favouring
 from surecut.preprocessing.encoding import Encoder
+from surecut.preprocessing.ngrams import ngrams_a_row
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
@@ -33,7 +34,8 @@ class SupportVectorMachine(Classifier):
     def fit(self, training: Training, job: Job) -> None:
         from surecut.classifiers.svm.training import train
 
-        self._encoder = Encoder.fit(training.features, self.settings["scaling"], training.labels, job)
+        encoder = Encoder.fit(training.features, self.settings["scaling"], training.labels, job)
+        self._encoder = encoder.reading_words(training.features, job)
         rows = self._encode(training.features, job)
         present, labels = np.unique(training.labels, return_inverse=True)
         if len(present) == 1:  # a split of a tiny table can do this
@@ -127,7 +129,7 @@ class SupportVectorMachine(Classifier):
 
     def restore(self, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> None:
         encoder = Encoder.restore(checked(state, "encoder", dict), levels)
-        machine = Machine.restore(checked(state, "machine", dict), len(encoder.sources))
+        machine = Machine.restore(checked(state, "machine", dict), encoder.width)
         present = checked_array(state, "present", np.int32, machine.counts.shape, within=(0, len(classes) - 1))
         if len(np.unique(present)) < len(present):
             raise Damaged("present")
@@ -138,7 +140,7 @@ class SupportVectorMachine(Classifier):
 
     def _parts(self, features: Features) -> Iterator[slice]:
         width = len(self._present) + (32 if features.is_sparse else len(self._encoder.sources))
-        return batches(len(features), batch_rows(width, CELLS_AT_ONCE))
+        return batches(len(features), batch_rows(width + ngrams_a_row(features), CELLS_AT_ONCE))
 
     def _predictions(self, features: Features, job: Job) -> SvmPredictions:
         return self._predictor.predict(self._encode(features, job), job, with_margins=True)

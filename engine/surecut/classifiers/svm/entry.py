@@ -34,6 +34,7 @@ ENTRIES = (
         confidences=(Confidence("margin", "Margin", "How far the row lies from the nearest boundary of its class."),),
         default_repeats=lambda rows: max(1, min(50, 100_000_000 // rows**2)),
         takes_sparse=True,
+        reads_words=True,
         relabel=one_against_rest,
     ),
 )

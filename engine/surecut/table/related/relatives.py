@@ -28,6 +28,7 @@ from surecut.table.related.families import (
     united,
 )
 from surecut.table.related.linkage import near_copies
+from surecut.table.related.templates import templated_rows
 from surecut.table.roles.assign import Column
 from surecut.table.roles.subjects import subject_codes
 from surecut.table.spellings import BLANK
@@ -91,8 +92,15 @@ class Finder:
         labels = named["label"].categories.codes if "label" in named else np.full(len(hashes), BLANK)
         if others is not None and has_near_copies and are_the_classes(others, labels):
             others, has_near_copies = None, False
+        templated = None
+        if message := _message_column(features, contents):
+            templated = self._step("templates", message, lambda: templated_rows(message.cells.coded(), job))
+            if are_the_classes(templated, labels):
+                templated = None
+            elif (hashes[representatives(templated)[templated]] != hashes).any():
+                has_near_copies = True
         families = subjects
-        for more in (others, equal):
+        for more in (others, templated, equal):
             job.check()
             if more is not None and more is not families and has_relatives(more):
                 families = more if families is None else united(families, more)
@@ -109,6 +117,13 @@ class Finder:
 
 def _key(columns: Sequence[Column]) -> Hashable:
     return tuple((column.name, column.type) for column in columns)
+
+
+def _message_column(features: Sequence[Column], contents: Mapping[str, ColumnContent]) -> ColumnContent | None:
+    """The longest prose. A short title beside it is the same in rows that have nothing else in common."""
+    texts = [contents[column.name].read_as(Text) for column in features if column.type_class is Text]
+    prose = [text for text in texts if not text.recurring]
+    return max(prose, key=lambda text: text.words).content if prose else None
 
 
 def _is_clue(column: Column, content: ColumnContent) -> bool:

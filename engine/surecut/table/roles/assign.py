@@ -18,7 +18,7 @@ from surecut.table.roles.names import says_id
 from surecut.table.roles.outputs import answers_beside, own_outputs
 from surecut.table.roles.subjects import group_columns, is_id
 from surecut.table.roles.time import date_fields, find_event_date, tracks_time
-from surecut.table.types import TYPES, Category, ColumnType, Date
+from surecut.table.types import TYPES, Category, ColumnType, Date, Text
 
 ROLES = ("feature", "label", "id", "group", "ignored")
 _MOST_NOTES = 5  # of one kind, each with its undo; more columns share a note
@@ -84,6 +84,10 @@ def assign_roles(
     event = find_event_date([typed[name].content for name in dates], [c for c in contents if roles.get(c.name) == "id"])
     event_date = event.name if event else None
     notes += _leave_out(_passing(typed, event_date, roles, job), roles)
+    for name in (name for name in _features(typed, roles) if name not in types):
+        content = typed[name].content
+        if content.type is Category and not content.declared_type and content.read_as(Text).is_dirty_category():
+            typed[name] = content.read_as(Text)
 
     columns = [Column(name, one.name, roles.get(name, "feature"), one.gaps.missing) for name, one in typed.items()]
     return Assignment(columns, notes, event_date)
@@ -146,7 +150,7 @@ def _passing(typed: Mapping[str, ColumnType], event: str | None, roles: Mapping[
         if isinstance(typed[name], Date):
             if name not in fields:
                 causes[name] = "later rows will have later dates, and nothing in these recurs"
-        elif event and tracks_time(typed[name], typed[event].values()):
+        elif event and not isinstance(typed[name], Text) and tracks_time(typed[name], typed[event].values()):
             causes[name] = f"the values only follow the date in {quoted(event)}, so later rows will have new ones"
     return causes if len(causes) < len(features) else {}
 

@@ -10,10 +10,12 @@ from surecut.io.cells import TextCells, matches
 from surecut.io.names import is_positional
 from surecut.runtime.jobs import Job
 from surecut.table.content import ColumnContent
+from surecut.table.messages import UNSPACED
 from surecut.table.related.families import are_the_classes
 from surecut.table.roles.likeness import subject_likeness
 from surecut.table.roles.names import may_be_id, says_id, says_person, says_subject
 from surecut.table.types import Date, Number, Text
+from surecut.table.types.wordless import A_WORD, says_thing
 
 _NEARLY_UNIQUE = 0.85  # distinct values for each row
 _MISSING_COLLISIONS = 10  # numbers that chance would repeat this often, and that never repeat, were handed out
@@ -28,6 +30,8 @@ _RETURNING = 0.02  # a smaller share of repeats is slips
 _MOST_TRIED = 12  # columns, those with the most values, so that a wide table of counts costs little
 _MOST_NUMBERED_KEYS = 2  # more columns of evenly spread numbers are measurements, in rows that repeat
 _LONG_NUMBER = 1e6  # amounts this large seldom all have one number of digits
+_WORDS = rf"\S\s+\S|{UNSPACED}{{4}}"
+_SENTENCE = rf"(\S+\s+){{7}}|{UNSPACED}{{12}}"
 _RECORDING = r"[-_./ ][A-Za-z]{0,5}\d{1,3}$"  # what follows the subject in S01_2
 
 
@@ -38,10 +42,16 @@ def is_id(content: ColumnContent, is_first: bool) -> bool:
         return False
     if (rows < 0.5 * len(content.cells) and not says_id(name)) or content.distinct < _NEARLY_UNIQUE * rows:
         return False
+    if (
+        content.type is Text
+        and not says_id(name)
+        and _share_like(content, A_WORD if says_thing(name) else _SENTENCE) > 0.7
+    ):
+        return False
     if says_id(name) or (may_be_id(name) and rows >= 5):
         return True
     if content.type is not Number:
-        return content.type is Text and not content.declared_type and _share_like(content, r"\S\s+\S") <= 0.2
+        return content.type is Text and not content.declared_type and _share_like(content, _WORDS) <= 0.2
     values = content.typed.values()
     values = values[~np.isnan(values)]
     unique = content.distinct == rows
@@ -96,6 +106,8 @@ def group_columns(
 
 def _is_named_as_subject(content: ColumnContent) -> bool:
     name, distinct = content.name, content.distinct
+    if says_thing(name) and _share_like(content, r"\pL\s+\pL") > 0.5:
+        return False  # the subject of an e-mail
     if says_subject(name) and distinct >= (6 if says_id(name) else _FEWEST_SUBJECTS):
         return True
     if says_person(name) and distinct >= 5 and _share_like(content, r"\d") == 1:

@@ -98,6 +98,11 @@ class Field(ABC):
         return ()
 
     @property
+    def levels(self) -> int:
+        """How many codes its features have; 0 if they are amounts."""
+        return len(self.vocabulary)
+
+    @property
     def expected_unit(self) -> str:
         return ""
 

@@ -1,0 +1,89 @@
+"""Words as a voter: a linear support vector machine on the n-grams of the text columns."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from surecut.classifiers.auto.voter import Voter
+from surecut.classifiers.base import Training
+from surecut.classifiers.trial import Trial, sample_of
+from surecut.kernels.text import descend
+from surecut.preprocessing.ngrams import Ngrams, ngrams_a_row
+from surecut.runtime.batches import batch_rows, batches
+from surecut.runtime.jobs import Job
+from surecut.runtime.state import State, checked, checked_array
+from surecut.table.features import Features, Matrix
+
+COST = 1.0  # the machine's C
+PASSES = 6
+INTERCEPT = 0.3  # the constant column; a larger one would slow the descent
+MOST_COEFFICIENTS, MOST_CELLS, MOST_DUALS = 12_000_000, 60_000_000, 40_000_000
+STEP_WORK = 100_000_000  # multiplications between checks for Cancel
+LARGEST = 1e6
+
+
+@dataclass(frozen=True)
+class Words(Voter):
+    """Its signals are each class's score, and how much of the text it knows, which favours no class."""
+
+    ngrams: Ngrams
+    coefficients: np.ndarray  # float32 (n-grams, classes)
+    intercepts: np.ndarray
+    learned_rows: int = 0
+
+    name, title = "words", "Words and spellings"
+    usual_weights = (4.0, 0.0)
+    weak_claims = (-0.2, 0.0)
+    reads_text = True
+
+    @classmethod
+    def suits(cls, training: Training, trial: Trial) -> bool:
+        return bool(training.features.texts)
+
+    @classmethod
+    def fit(cls, training: Training, job: Job, *, seed: int) -> Self:
+        classes = len(training.classes)
+        most_rows = min(batch_rows(ngrams_a_row(training.features), MOST_CELLS), MOST_DUALS // classes)
+        training = sample_of(training, most_rows, seed)
+        ngrams = Ngrams.fit(training.features, job, MOST_COEFFICIENTS // classes)
+        rows = ngrams.transform(training.features, job)
+        return cls(ngrams, *one_against_rest(rows, training.labels, classes, seed, job), len(training))
+
+    def signals(self, features: Features, job: Job) -> np.ndarray:
+        scores = np.empty((2, len(features), len(self.intercepts)))
+        for part in batches(len(features), batch_rows(ngrams_a_row(features))):
+            rows = self.ngrams.transform(features.take(part), job)
+            scores[0, part] = rows @ self.coefficients + self.intercepts
+            rows.data **= 2
+            scores[1, part] = rows @ np.ones((rows.shape[1], 1), np.float32)
+        return scores
+
+    def state(self) -> State:
+        return {"ngrams": self.ngrams.state(), "coefficients": self.coefficients, "intercepts": self.intercepts}
+
+    @classmethod
+    def restore(cls, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> Self:
+        ngrams, sane = Ngrams.restore(checked(state, "ngrams", dict)), (-LARGEST, LARGEST)
+        return cls(
+            ngrams,
+            checked_array(state, "coefficients", np.float32, (ngrams.width, len(classes)), within=sane),
+            checked_array(state, "intercepts", np.float32, (len(classes),), within=sane),
+        )
+
+
+def one_against_rest(
+    rows: Matrix, labels: np.ndarray, classes: int, seed: int, job: Job
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients and the intercepts."""
+    from scipy.sparse import csr_array, hstack
+
+    rows = hstack([rows, csr_array(np.full((len(labels), 1), INTERCEPT, np.float32))], format="csr")
+    cells = rows.data, rows.indices.astype(np.int32, copy=False), rows.indptr.astype(np.int64), labels.astype(np.int32)
+    duals, weights = np.zeros((len(labels), classes), np.float32), np.zeros((rows.shape[1], classes), np.float32)
+    room, random = (np.empty(classes, np.float32), np.empty(classes, np.int32)), np.random.default_rng(seed)
+    for _ in range(PASSES):
+        order = random.permutation(len(labels))
+        for part in batches(len(order), batch_rows(rows.nnz / len(order) * max(classes, 16), STEP_WORK), job):
+            descend(*cells, order[part], 1 / (2 * COST), duals, weights, *room)
+    return weights[:-1], weights[-1] * np.float32(INTERCEPT)
