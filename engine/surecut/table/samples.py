@@ -28,6 +28,13 @@ SAMPLES = (
         "CC0 1.0",
     ),
     Sample(
+        "banking",
+        "Bank messages",
+        "2,586 customers' messages on 12 topics, as plain text",
+        "I. Casanueva, T. Temčinas, D. Gerz, M. Henderson and I. Vulić, PolyAI; a part of BANKING77, arXiv:2003.04807",
+        "CC BY 4.0",
+    ),
+    Sample(
         "spambase",
         "Spam e-mail",
         "4,601 e-mails, spam or not, by 57 word and character counts",
