@@ -47,11 +47,12 @@ class DebianRoot:
     def outside(self, path) -> Path:
         return self.folder / str(path).lstrip("/")
 
-    def start(self, *command, user=USER, cwd=HOME, **variables):
+    def start(self, *command, user=USER, cwd=HOME, network=True, **variables):
         home = "/root" if user == "root" else HOME
         variables = {"HOME": home, "PATH": PATH, "LANG": "C.UTF-8", "DEBIAN_FRONTEND": "noninteractive"} | variables
         inside = ["env", "-i", "-C", cwd, *(f"{name}={value}" for name, value in variables.items()), *command]
-        enter = ["unshare", "--mount", "sh", "-c", ENTER, self.folder, f"--userspec={user}:{user}", self.folder]
+        apart = ["--mount"] if network else ["--mount", "--net"]
+        enter = ["unshare", *apart, "sh", "-c", ENTER, self.folder, f"--userspec={user}:{user}", self.folder]
         return subprocess.Popen(
             [*enter, *inside], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         )

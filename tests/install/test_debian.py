@@ -19,6 +19,7 @@ import pypdf
 import pytest
 
 from surecut.classifiers.catalog import ALGORITHMS
+from surecut.encoders.record import STANDARD
 from surecut.runtime.worker import FLAG
 from surecut.table.samples import SAMPLES
 from tests.install.debian_root import HOME, USER, finish
@@ -42,7 +43,11 @@ def system(debian, packages):
 
 
 def kernel_files(system, cache=f"{HOME}/.cache/surecut"):
-    return {path: path.stat().st_mtime_ns for path in system.outside(cache).glob("kernels/*/*")}
+    return {path: path.stat().st_mtime_ns for path in system.outside(cache).glob("kernels/*/*/*")}
+
+
+def cache_folders(files):
+    return {path.parents[1] for path in files}
 
 
 def assert_reports(folder, jobs):
@@ -55,8 +60,8 @@ def assert_reports(folder, jobs):
 
 
 def test_the_download_and_the_install_are_within_their_sizes(system, packages):
-    assert max(package.stat().st_size for package in packages) <= 200e6
-    assert int(system.run("du", "--summarize", "--block-size=1", "/usr/lib/surecut").split()[0]) <= 650e6
+    assert max(package.stat().st_size for package in packages) <= 260e6
+    assert int(system.run("du", "--summarize", "--block-size=1", "/usr/lib/surecut").split()[0]) <= 750e6
 
 
 def test_there_is_no_python_and_every_library_is_found(system):
@@ -69,15 +74,20 @@ def test_there_is_no_python_and_every_library_is_found(system):
 
 def test_the_notices_hold_qts_terms_and_the_samples_credits(system):
     notices = system.outside("/usr/share/doc/surecut/copyright").read_text(encoding="utf-8")
-    for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "https://code.qt.io", "\nnumba ", *(s.credit for s in SAMPLES)):
+    qt = ("GNU LESSER GENERAL PUBLIC LICENSE", "qtbase-everywhere-src-", "pyside-setup-everywhere-src-", "ICU License")
+    for words in (*qt, STANDARD.name, "\nnumba ", "\nonnxruntime ", *(sample.credit for sample in SAMPLES)):
         assert words in notices
+
+
+def test_the_maintainer_has_a_name_and_an_address(system):
+    assert re.fullmatch(r"[^<>,]+ <\S+@\S+>", system.run("dpkg-query", "--showformat=${Maintainer}", "-W", "surecut"))
 
 
 def test_two_first_starts_at_once_fill_one_cache_that_serves_any_folder(system):
     copies = [system.start("surecut", *SMALL_JOB, cwd=folder) for folder in (HOME, "/tmp")]
     first, second = (json.loads(finish(copy)) for copy in copies)
     compiled = kernel_files(system)
-    assert len({path.parent for path in compiled}) == 1
+    assert len(cache_folders(compiled)) == 1
     third = json.loads(system.run("surecut", *SMALL_JOB, cwd="/usr/share"))
     assert kernel_files(system) == compiled
     assert first["curve"] == second["curve"] == third["curve"]
@@ -88,7 +98,7 @@ def test_another_cpu_gets_kernels_of_its_own(system):
     before = kernel_files(system)
     assert json.loads(system.run("surecut", *SMALL_JOB, NUMBA_CPU_NAME="generic"))["accuracy"] > 0.9
     assert before.items() < kernel_files(system).items()
-    assert len({path.parent for path in kernel_files(system)}) == 2
+    assert len(cache_folders(kernel_files(system))) == 2
 
 
 def test_the_self_test_passes_without_a_screen(system):
@@ -116,6 +126,17 @@ def test_the_command_line_saves_a_model_and_scores_into_every_format(system):
         assert (scored["prediction"] == scored["class"]).mean() > 0.9
 
 
+def test_text_is_classified_with_the_included_encoder_and_no_network(system):
+    sample = "/usr/lib/surecut/_internal/surecut_resources/samples/banking.csv.gz"
+    offline = partial(system.run, "surecut", network=False)
+    assert STANDARD.name in offline("encoder", "install")
+    assert json.loads(offline("evaluate", sample, "--save=text.surecut-model", "--json"))["accuracy"] > 0.9
+    assert STANDARD.name in offline("inspect", "text.surecut-model")
+    offline("score", "text.surecut-model", sample, "--output=text.csv")
+    scored = pd.read_csv(system.outside(f"{HOME}/text.csv"))
+    assert (scored["prediction"] == scored["class"]).mean() > 0.9
+
+
 def test_a_long_svm_fit_runs_in_a_process_of_its_own(system):
     make_frame(rows=8000, columns=20, apart=0.3).to_csv(system.outside(f"{HOME}/long.csv"), index=False)
     job = system.start("surecut", "evaluate", "long.csv", "--algorithm=svm", "--repeats=1", "--json")
@@ -137,13 +158,14 @@ def test_the_portable_app_runs_from_a_read_only_folder_and_never_with_stale_kern
     system.outside(PORTABLE).mkdir()
     system.run("tar", "-xf", f"/srv/{packages[1].name}", user="root", cwd=PORTABLE)
     assert system.outside(f"{PORTABLE}/surecut/THIRD-PARTY-NOTICES.txt").exists()
-    before = kernel_files(system)
     system.run(f"{PORTABLE}/surecut/surecut", *SMALL_JOB)
+    before = kernel_files(system)
+    system.run(f"{PORTABLE}/surecut/surecut", *SMALL_JOB, cwd="/tmp")
     assert kernel_files(system) == before
-    with system.outside(f"{PORTABLE}/surecut/_internal/surecut/kernels/lanes.py").open("a") as source:
+    with system.outside(f"{PORTABLE}/surecut/_internal/surecut/kernels/simd/lanes.py").open("a") as source:
         source.write("# as the next version has it\n")
     system.run(f"{PORTABLE}/surecut/surecut", *SMALL_JOB)
-    assert {path.parent for path in kernel_files(system)} - {path.parent for path in before}
+    assert cache_folders(kernel_files(system)) - cache_folders(before)
     shutil.rmtree(system.outside(PORTABLE))
 
 
