@@ -16,14 +16,15 @@ from surecut.encoders.encoder import SentenceEncoder
 from surecut.encoders.installed import encoder_in_use, find_encoder
 from surecut.encoders.record import EncoderRecord
 from surecut.preprocessing.sentence_vectors import LENGTH, sentence_vectors
-from surecut.runtime.batches import batch_rows, batches
+from surecut.runtime.blas import one_blas_thread
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array
+from surecut.runtime.threads import for_chunks
 from surecut.table.features import Features
 
 REACH, CLOSEST = 56, 3  # neighbours: in the regression, and of each class in its likeness
 SHARPNESS, PENALTY = 2.0, 0.2
-MOST_ROWS = 25_000
+MOST_ROWS, ROWS_AT_ONCE = 25_000, 96
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,14 @@ class Meanings(Voter):
             raise Damaged("vectors")
         asked = sentence_vectors(features, self._encoder, job)
         signals = np.empty((2, len(features), self.class_count))
-        for part in batches(len(asked), batch_rows(max(len(self.vectors), REACH * asked.shape[1] / 2)), job):
-            signals[:, part] = self._signals_of(asked[part].astype(np.float32) / LENGTH)
+
+        def work(start: int, stop: int) -> None:
+            for first in range(start, stop, ROWS_AT_ONCE):
+                part = slice(first, first + ROWS_AT_ONCE)
+                signals[:, part] = self._signals_of(asked[part].astype(np.float32) / LENGTH)
+
+        with one_blas_thread():
+            for_chunks(work, len(asked), job, ROWS_AT_ONCE)
         return signals
 
     def _signals_of(self, asked: np.ndarray) -> np.ndarray:

@@ -1,15 +1,13 @@
 """Choose the frame in which the tree filters. A poor choice costs time, never exactness."""
 
 import math
-import threading
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from surecut.kernels.arrays import aligned
 from surecut.kernels.simd.lanes import LANES
 from surecut.kernels.tree.frame import ROUNDING, ROWS_AT_ONCE, Frame, project
+from surecut.runtime.blas import one_blas_thread
 from surecut.runtime.jobs import Job
 from surecut.runtime.threads import for_chunks
 from surecut.search.duplicates import least_rows, refuse_unusable
@@ -20,8 +18,6 @@ PARTIAL_AXES = 128
 LEAST_SHARE_KEPT = 0.8
 # Where a scan of the non-zero axes alone is quicker, and its margin still small.
 FEWEST_FOR_PRODUCTS, MOST_FOR_PRODUCTS, MOST_FILLED = 32, 50_000, 0.3
-_blas_lock = threading.Lock()
-_blas = cache(ThreadpoolController)
 
 
 def _sample(rows: np.ndarray, picks: np.ndarray, size: int) -> np.ndarray:
@@ -74,7 +70,7 @@ def choose_frame(rows: np.ndarray, picks: np.ndarray, bounded: bool, counting: b
         sample *= (1 / np.maximum(lengths, 3 * typical))[:, None]  # so that no outlier claims an axis
         sample -= sample.mean(axis=0)
         # BLAS threads spin after their work is done, and would take a core from the search that follows.
-        with _blas_lock, _blas().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             directions = _principal_axes(sample)
     turned = 0 if directions is None else directions.shape[1]
     padded = np.zeros((columns, -(-turned // LANES) * LANES))
