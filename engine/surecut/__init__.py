@@ -8,12 +8,13 @@ from surecut.version import __version__
 
 _HOMES = {
     "KNNClassifier": "surecut.classifiers.knn.estimator",
+    "Review": "surecut.api.review",
     "SVMClassifier": "surecut.classifiers.svm.estimator",
     "load_model": "surecut.api.loading",
     "train": "surecut.api.training",
 }
 
-__all__ = ["KNNClassifier", "SVMClassifier", "SurecutError", "__version__", "load_model", "train"]
+__all__ = ["KNNClassifier", "Review", "SVMClassifier", "SurecutError", "__version__", "load_model", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -11,15 +11,16 @@ from surecut.promise.goal import Goal
 from surecut.runtime.errors import SurecutError
 
 IMPLIED_PROTOCOLS = {"test": "file", "folds": "kfold", "order_by": "ordered"}
+GOAL_OPTIONS = ("target", "per_class", "max_miss")  # those that a promise or an audit guarantees
 RUN_OPTIONS = (
     *("algorithm", "set", "scaling", "confidence", "protocol", "order_by", "test", *NUMBERS),
-    *("target", "per_class", "max_miss", "cost", "review_cost", "cost_unit", "threshold"),
+    *(*GOAL_OPTIONS, "cost", "review_cost", "cost_unit", "threshold"),
 )
 
 
 def run_spec(options: Options, default_algorithm: str = DEFAULT_ALGORITHM) -> RunSpec:
     """Its classes are still as typed. It also checks the options that are used only after the run."""
-    goal, spelled = _goal(options), options.spelled
+    goal, spelled = goal_of(options), options.spelled
     if options["calibration_share"] is not None and not goal:
         raise SurecutError(f"{spelled('calibration_share')} needs a {spelled('target')}, or another goal.")
     algorithm = options.word("algorithm") or default_algorithm
@@ -53,7 +54,7 @@ def _protocol(options: Options) -> str:
     return protocol
 
 
-def _goal(options: Options) -> Goal:
+def goal_of(options: Options) -> Goal:
     if options.switch("per_class") and options["target"] is None:
         raise SurecutError(f"{options.spelled('per_class')} needs a {options.spelled('target')}.")
     return Goal(

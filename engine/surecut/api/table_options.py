@@ -30,12 +30,13 @@ def read_options(options: Options) -> ReadOptions:
 
 
 def read_source(source: Any, options: Options, job: Job | None = None) -> "Table":
-    """A path or a frame, with the roles that its columns suggest."""
+    """A path, a frame or a table, with the roles that its columns suggest."""
     from surecut.table.reading import read_table, table_from_frame
+    from surecut.table.table import Table
 
     if isinstance(source, str | os.PathLike):
         return read_table(os.fspath(source), read_options(options), job)
-    return table_from_frame(source)
+    return source if isinstance(source, Table) else table_from_frame(source)
 
 
 def open_table(source: Any, options: Options, job: Job | None = None) -> "Table":

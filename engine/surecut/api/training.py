@@ -30,7 +30,7 @@ def train(frame: Any, label: Any = None, **options: Any) -> Model:
     `cost={"fraud": 20}`, `review_cost=1`, `ignore=["notes"]`, `algorithm="knn"` and `settings={"k": 15}`.
     If the goal cannot be promised, the model sends every row to review, and its `description` says why.
     """
-    given = _checked(options | {"label": label})
+    given = checked_keywords(options | {"label": label}, KEYWORDS, "surecut.train")
     given.switch("keep_evidence")  # a bad value is refused before the wait
     spec, table = run_spec(given), open_table(frame, given)
     test_table = None if given["test"] is None else read_source(given["test"], given)
@@ -56,14 +56,14 @@ def model_of(table: Table, result: RunResult, promise: Promise | None, options: 
     return Model.from_run(table, result, promise, confidence=confidence, keep_evidence=keep_evidence)
 
 
-def _checked(keywords: dict[str, Any]) -> Options:
+def checked_keywords(keywords: dict[str, Any], known: tuple[str, ...], function: str) -> Options:
     given: dict[str, Any] = {}
     spellings: dict[str, str] = {}
     for keyword, value in keywords.items():
-        if (name := PLURALS.get(keyword, keyword)) not in KEYWORDS:
-            close = get_close_matches(keyword, [*KEYWORDS, *PLURALS], 1)
-            hint = f"Did you mean {close[0]}?" if close else f"It has {', '.join(KEYWORDS)}."
-            raise SurecutError(f"surecut.train has no option '{keyword}'. {hint}")
+        if (name := PLURALS.get(keyword, keyword)) not in known:
+            close = get_close_matches(keyword, [*known, *(plural for plural in PLURALS if PLURALS[plural] in known)], 1)
+            hint = f"Did you mean {close[0]}?" if close else f"It has {', '.join(known)}."
+            raise SurecutError(f"{function} has no option '{keyword}'. {hint}")
         if name in given:
             raise SurecutError(f"{spellings[name]} and {keyword} are the same option. Give one of them.")
         given[name], spellings[name] = value, keyword

@@ -69,9 +69,9 @@ def read_pasted(text: str, options: ReadOptions | None = None, job: Job | None =
         return replace(_table(source, job), options=_in_effect(options, source), pasted=text).settled(job)
 
 
-def table_from_frame(frame: Any, name: str = "The table") -> Table:
+def table_from_frame(frame: Any, name: str = "The table", keep: tuple[str, ...] = ()) -> Table:
     """From a DataFrame. Its categorical columns are categories, whatever they hold."""
-    grid = grid_of_frame(frame, name)
+    grid = replace(grid_of_frame(frame, name), options=ReadOptions(keep=keep))
     dtypes = getattr(frame, "dtypes", ())
     types = {column: "category" for column, dtype in zip(grid.names, dtypes, strict=False) if dtype == "category"}
     return _table(Source(iter([grid]), types=types), Job()).settled()

@@ -1,0 +1,70 @@
+"""Where a review stands, and what it guarantees, in words."""
+
+from surecut.presentation.wording import percent, target_percent
+from surecut.promise.confirmation import Standing
+from surecut.promise.goal import Goal
+from surecut.review.learning import Comparison
+from surecut.review.progress import Progress
+from surecut.runtime.phrases import counted, listed, quoted
+
+
+def about(count: int) -> int:
+    """An estimate shows two digits."""
+    return int(float(f"{count:.2g}"))
+
+
+def progress_line(progress: Progress) -> str:
+    if progress.finished:
+        return f"Finished: {counted(progress.auto, 'row')} decided automatically, and {progress.person:,} by a person."
+    skipped = f" {counted(progress.skipped, 'row')} skipped." if progress.skipped else ""
+    if progress.to_go == 0:
+        return f"Only skipped rows are left.{skipped}"
+    given = f"{counted(progress.answers, 'answer')} given"
+    if progress.to_go is None:
+        return f"{given}. After a few more, Surecut can tell how many it needs.{skipped}"
+    return f"{given}, and about {about(progress.to_go):,} to go.{skipped}"
+
+
+def audit_line(progress: Progress, goal: Goal) -> str:
+    if (verdict := progress.verdict) is None:
+        return "" if progress.finished else "The audit begins once the model is good enough."
+    checked = f"{counted(verdict.checked, 'row')} drawn at random"
+    estimate = f"the model is right on about {percent(verdict.accuracy)} of the {verdict.rows:,} that it would decide"
+    if verdict.standing is Standing.CONFIRMED:
+        return f"Audit confirmed, on {checked}."
+    if verdict.standing is Standing.FAILED:
+        misses = ", or misses too many of a class" if goal.max_miss else ""
+        after = "" if progress.finished else " None of them is automatic until a stricter or a new model is confirmed."
+        return f"Audit failed: on {checked}, {estimate}{misses}.{after}"
+    if not verdict.to_check:
+        return "No row is left to audit."
+    so_far = f"{checked} so far, and " if verdict.checked else ""
+    return f"Audit: {so_far}about {counted(about(verdict.to_check), 'more answer')} would confirm it."
+
+
+def guarantee(progress: Progress, goal: Goal) -> str:
+    rows = f"the {counted(progress.auto, 'automatic row')}"
+    if progress.cover == "promise":
+        return (
+            f"The model's promise covers {rows}, if this file is from the same source as its training rows. "
+            "The audit has not confirmed that yet."
+        )
+    if progress.cover is None:
+        return "A person gave every class." if progress.finished else "No row is automatic until an audit confirms it."
+    claims = [
+        f"at most {target_percent(share)} of the file's rows of class {quoted(label)} were decided as another"
+        for label, share in goal.max_miss
+    ]
+    if goal.target is not None:
+        each = ", in each class that they were given" if goal.per_class else ""
+        claims.insert(0, f"at least {target_percent(goal.target)} of {rows} are right{each}")
+    return f"With 95% confidence, {listed(claims, len(claims))}. This was checked on the file itself."
+
+
+def comparison_line(comparison: Comparison) -> str:
+    new, old = percent(comparison.new_accuracy), percent(comparison.old_accuracy)
+    ending = "The new one is better." if comparison.better else "That is no clear gain, so the old one stays."
+    return (
+        f"Judged on the same {counted(comparison.rows, 'answer')}, the new model is right on about {new} of all this "
+        f"file's rows, and the old one on {old}. {ending}"
+    )
