@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +10,23 @@ import numpy as np
 import pyarrow as pa
 
 from surecut.api.model import Model
+from surecut.api.relearning import Relearned, relearn
 from surecut.api.run_options import GOAL_OPTIONS, goal_of
 from surecut.api.table_options import TABLE_OPTIONS, open_table
 from surecut.api.training import checked_keywords
 from surecut.io.frames import column_cells
 from surecut.model.column_names import names_beside
+from surecut.presentation.report.review_page import review_report
 from surecut.presentation.review_words import audit_line, guarantee, progress_line
+from surecut.presentation.writers.html import page_bytes
 from surecut.review.explanation import RowExplanation
 from surecut.review.finished_file import added_columns, write_finished
+from surecut.review.handout import Returned, hand_out, take_back
 from surecut.review.progress import Progress
 from surecut.review.session import Session
+from surecut.runtime.atomic import atomic_write, refuse_to_overwrite
 from surecut.runtime.errors import SurecutError
+from surecut.runtime.jobs import Job
 from surecut.table.reading import table_from_frame
 
 if TYPE_CHECKING:
@@ -125,6 +132,35 @@ class Review:
     def save(self, path: str | Path) -> None:
         """The result, as .csv, .tsv, .xlsx or .parquet."""
         write_finished(self.session, path)
+
+    def save_report(self, path: str | Path) -> None:
+        """One page of HTML on what was done, and what is guaranteed."""
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise SurecutError(f"{path}: the report is saved as .html.")
+        refuse_to_overwrite(path, *self.session.inputs)
+        with atomic_write(path) as file:
+            file.write(page_bytes(review_report(self.session), Job()))
+
+    def hand_out(self, path: str | Path, count: int) -> int:
+        """Up to so many of the next rows, as a workbook with a drop-down. Gives how many it wrote."""
+        self.next_rows(count)
+        return hand_out(self.session, path, count)
+
+    def take_back(self, path: str | Path) -> Returned:
+        """The answers in such a workbook. Those that conflict with earlier ones are listed, and not taken."""
+        found, labels = take_back(self.session, path), self._index
+        conflicts = tuple(replace(each, row=labels[each.row]) for each in found.conflicts)
+        return replace(found, conflicts=conflicts, unknown=tuple((labels[row], text) for row, text in found.unknown))
+
+    def learn(self, past: Any = None, **options: Any) -> Relearned:
+        """Train on the answers, and on `past`: the model's own training rows, with the keywords that read them."""
+        table = None
+        if past is not None:
+            given = checked_keywords(options | {"label": self.session.source.label}, TABLE_OPTIONS, "Review.learn")
+            if self._model is None:
+                raise SurecutError("A backlog has no past rows. Put them in its frame, with their labels.")
+            table = open_table(past, given)
+        return relearn(self.session, self._model, table)
 
     def _rows(self, labels: Iterable[Hashable]) -> list[int]:
         wanted = list(labels)

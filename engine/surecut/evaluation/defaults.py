@@ -20,6 +20,8 @@ def settled(spec: RunSpec, table: Table, rivals: Sequence[Algorithm] = ()) -> Ru
     """With every automatic choice made. `rivals` are algorithms that are to be tested on the same splits."""
     labelled, entries = table.labels()[0] >= 0, (spec.entry, *rivals)
     rows = int(labelled.sum())
+    if table.only_trains is not None:
+        labelled &= ~table.only_trains
     may_pool = bool(spec.goal) and spec.calibration_share is None and all(entry.pools_answers for entry in entries)
 
     def affordable_splits(rows: float) -> int:

@@ -23,6 +23,7 @@ class Layout:
     copies: np.ndarray | None = None  # bool: rows that repeat another, and so are never tested
     windows: np.ndarray | None = None  # int32, for a test by time: 0 for the latest rows, and higher for earlier ones
     surplus: np.ndarray | None = None  # bool: the copies that are not learned from either
+    only_trains: np.ndarray | None = None  # bool: picked rows, which are never tested; no project has any
 
     @cached_property
     def units(self) -> Units:
@@ -30,6 +31,12 @@ class Layout:
 
     def learnable(self, positions: np.ndarray) -> np.ndarray:
         return positions if self.surplus is None else positions[~self.surplus[positions]]
+
+    def testable(self, positions: np.ndarray) -> np.ndarray:
+        return positions if self.only_trains is None else positions[~self.only_trains[positions]]
+
+    def _without_picked(self, training: np.ndarray, test: np.ndarray) -> Split:
+        return training, self.testable(test)
 
     def splits(self, spec: RunSpec, labels: np.ndarray) -> Splits:
         units, windows, pools = self.units, self.windows, spec.pools
@@ -40,7 +47,7 @@ class Layout:
         else:
             drawn = random_splits(units, spec.test_share, spec.repeats or 1, spec.seed)
         if windows is None and (self.groups is None or (self.copies is None and not pools)):
-            return drawn
+            return Splits(drawn.count, lambda number: self._without_picked(*drawn.make(number)))
         plain_fold = plain_folds(units, spec.folds, spec.seed) if pools and windows is None else None
         if plain_fold is not None and self.surplus is not None:  # their originals are all that is left to learn from
             plain_fold[units.any_of(self.surplus)[units.of_row] & ~self.surplus] = -1
@@ -56,10 +63,11 @@ class Layout:
             return strata_of(units, self.copies, held, plain_fold == number)
 
         def make(number: int) -> Split:
-            return self.learnable(strata(number).training), strata(number).unrelated
+            return self._without_picked(self.learnable(strata(number).training), strata(number).unrelated)
 
         def plain(number: int) -> np.ndarray | None:
-            return strata(number).plain if pools else None
+            rows = strata(number).plain if pools else None
+            return None if rows is None else self.testable(rows)
 
         return Splits(drawn.count if windows is None else count, make, plain)
 

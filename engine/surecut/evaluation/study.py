@@ -94,21 +94,28 @@ def _lay_out(table: Table, data: Training, spec: RunSpec) -> Study:
     def copies_in(rows: Training) -> np.ndarray | None:
         return None if all_copies is None else all_copies[rows.features.rows]
 
+    def picked_in(rows: Training) -> np.ndarray | None:
+        return None if table.only_trains is None else table.only_trains[rows.features.rows]
+
+    def testable(rows: Training) -> Training:
+        return rows if (picked := picked_in(rows)) is None else rows.take(np.flatnonzero(~picked))
+
     if spec.goal and spec.calibration_share:
         units = Units(len(data), data.groups)
         units.require(3, "A run with a goal")
         if times is None:
             strata = locked_strata(units, copies_in(data), spec.calibration_share, spec.seed)
         else:
-            late = windows_of(times[data.features.rows], spec.calibration_share, 1) == 0
+            late = windows_of(times[data.features.rows], spec.calibration_share, 1, picked_in(data)) == 0
             strata = forward_strata(units, copies_in(data), ~late, late, spec.seed)
-        locked, locked_plain = data.take(strata.unrelated), None if strata.plain is None else data.take(strata.plain)
+        locked = testable(data.take(strata.unrelated))
+        locked_plain = None if strata.plain is None else testable(data.take(strata.plain))
         data = data.take(strata.training)
     windows = None
     if times is not None:
         count = max(1, round(POOLED_SHARE / spec.test_share)) if spec.pools and len(data) < PLENTY_OF_ROWS else 1
-        windows = windows_of(times[data.features.rows], spec.test_share, min(count, MOST_WINDOWS))
-    layout = Layout(data.features.rows, data.groups, copies_in(data), windows)
+        windows = windows_of(times[data.features.rows], spec.test_share, min(count, MOST_WINDOWS), picked_in(data))
+    layout = Layout(data.features.rows, data.groups, copies_in(data), windows, only_trains=picked_in(data))
     layout = replace(layout, surplus=surplus_copies(layout.units, layout.copies, data.labels))
     layout.units.require(2, "Splitting")
     return Study(spec, data, layout, layout.splits(spec, data.labels), locked, locked_plain, table.groups(), times)

@@ -23,14 +23,14 @@ def times_of(table: Table, column: str | None) -> np.ndarray:
     return np.where(np.isfinite(times), times, -np.inf)
 
 
-def windows_of(times: np.ndarray, share: float, count: int) -> np.ndarray:
+def windows_of(times: np.ndarray, share: float, count: int, only_trains: np.ndarray | None = None) -> np.ndarray:
     """0 for about this share of the latest rows, 1 for those before, and so on. Equal times stay together.
 
     The highest number is that of the earliest rows, which are never tested. Few distinct times give fewer windows.
     """
-    distinct, rows = np.unique(times, return_counts=True)
+    distinct, rows = np.unique(times if only_trains is None else times[~only_trains], return_counts=True)
     if len(distinct) < 2:
         raise SurecutError("The rows cannot be split by time, as they all have the same time.")
-    later = np.cumsum(rows[::-1])[::-1][1:] / len(times)
+    later = np.cumsum(rows[::-1])[::-1][1:] / rows.sum()
     starts = np.unique([distinct[1 + np.abs(later - share * (window + 1)).argmin()] for window in range(count)])
     return (len(starts) - np.searchsorted(starts, times, side="right")).astype(np.int32)

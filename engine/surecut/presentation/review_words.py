@@ -4,8 +4,13 @@ from surecut.presentation.wording import percent, target_percent
 from surecut.promise.confirmation import Standing
 from surecut.promise.goal import Goal
 from surecut.review.learning import Comparison
-from surecut.review.progress import Progress
+from surecut.review.progress import Progress, Verdict
 from surecut.runtime.phrases import counted, listed, quoted
+
+TOO_FEW_AT_RANDOM = (
+    "No promise: too few of its rows were drawn at random, and rows that a model picked cannot check it. "
+    "Review each new file with it, and an audit will confirm the rows that it can decide."
+)
 
 
 def about(count: int) -> int:
@@ -68,3 +73,33 @@ def comparison_line(comparison: Comparison) -> str:
         f"Judged on the same {counted(comparison.rows, 'answer')}, the new model is right on about {new} of all this "
         f"file's rows, and the old one on {old}. {ending}"
     )
+
+
+def what_was_done(progress: Progress, first: Verdict | None, on_hold: bool) -> list[str]:
+    lines = []
+    if came_labelled := progress.person - progress.answers:
+        lines.append(f"{counted(came_labelled, 'row')} came with a label, and count as a person's.")
+    if on_hold:
+        lines.append("The file was put on hold, as it differs from the rows that checked the model's promise.")
+    if first and progress.attempts > 1 and first.standing is Standing.FAILED:
+        lines.append(
+            f"The first audit failed: the model was right on about {percent(first.accuracy)} of the rows that it would "
+            f"decide. Those decisions were withdrawn, and this is attempt {progress.attempts:,}."
+        )
+    if progress.skipped:
+        lines.append(f"{counted(progress.skipped, 'row')} skipped, and still open.")
+    return lines
+
+
+def what_it_rests_on(progress: Progress, goal: Goal) -> tuple[str, ...]:
+    lines = ["'Right' means that a person in this review would have given the same class."]
+    if progress.cover == "audit":
+        lines.append(
+            "The model's answers were fixed first, and rows were then drawn from them at random, unsure ones more "
+            "often. Automatic rows that fall short of the goal pass at most one review in twenty, whenever it stops."
+        )
+    if goal.target is not None and not goal.per_class and not goal.max_miss:
+        lines.append(
+            "It speaks of the automatic rows as a whole. A rare class may fare worse, unless it has a miss limit."
+        )
+    return tuple(lines)

@@ -51,8 +51,8 @@ class Lesson:
         else:
             classifier = self.learner.refitted(training, job)
         if self.rival:
-            new = held_out_answers(classifier, training, np.arange(len(rows)), job)
-            if not compare(self.rival, rows, training.labels, new).better:
+            is_right = held_out_answers(classifier, training, np.arange(len(rows)), job) == training.labels
+            if not compare(self.rival, rows, training.labels, is_right).better:
                 return Learned(classifier, rows, size, None)
         job.report("Looking for the rows to ask about")
         likeliest, others = Shortlist.blank(len(self.labels)), np.flatnonzero(self.labels < 0)
@@ -76,13 +76,13 @@ def held_out_answers(classifier: Classifier, training: Training, asked: np.ndarr
     return answers
 
 
-def compare(old: Guesses, rows: np.ndarray, truth: np.ndarray, new: np.ndarray) -> Comparison:
+def compare(old: Guesses, rows: np.ndarray, truth: np.ndarray, is_right: np.ndarray) -> Comparison:
     """The old model picked the rows that it doubted, so each row stands for the others of about its doubt."""
     edges = np.quantile(old.doubt[rows], np.arange(1, STRATA) / STRATA, method="lower")
     strata = np.searchsorted(np.unique(edges[edges < old.doubt[rows].max()]), old.doubt)
     weights = np.bincount(strata)[strata[rows]] / np.bincount(strata[rows])[strata[rows]]
     weights /= weights.sum()
-    was_right, is_right = old.likeliest.labels[rows, 0] == truth, new == truth
+    was_right = old.likeliest.labels[rows, 0] == truth
     gains = is_right.astype(float) - was_right
     error = np.sqrt(weights**2 @ (gains - weights @ gains) ** 2)
     return Comparison(len(rows), float(weights @ was_right), float(weights @ is_right), bool(weights @ gains > error))

@@ -20,6 +20,7 @@ class Records:
         """`model` tells the model that scored the file from any other."""
         self._grid, self.ledger, self._model = grid, ledger, model
         self.attempt: AuditAttempt | None = None
+        self.first_attempt: AuditAttempt | None = None  # with this file and this model
         self.attempts = self.lost_answers = 0
         self.handed_out = np.zeros(len(grid), bool)
         self._journal = None
@@ -74,6 +75,7 @@ class Records:
             made = {"file": self.fingerprint, "model": self._model, "promised": attempt.promised}
             self._journal.add({"step": "attempt", **made, **arrays, **self._named(attempt.answers)})
         self.attempt, self.attempts = attempt, attempt.number
+        self.first_attempt = self.first_attempt or attempt
 
     def _named(self, labels: np.ndarray) -> Step:
         used, places = np.unique(labels, return_inverse=True)
@@ -102,5 +104,6 @@ class Records:
                 if (step["file"], step["model"]) == (self.fingerprint, self._model):
                     rows, doubt = unpacked(step["rows"], "<i4").astype(np.int64), unpacked(step["doubt"], "<f8")
                     self.attempt = AuditAttempt(self.attempts, rows, self._labels(step), doubt, bool(step["promised"]))
+                    self.first_attempt = self.first_attempt or self.attempt
             case _:
                 raise LookupError(step["step"])

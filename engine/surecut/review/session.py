@@ -14,6 +14,7 @@ from surecut.io.cells import TextCells, texts_of
 from surecut.model.pipeline import Pipeline
 from surecut.promise.confirmation import Standing
 from surecut.promise.goal import Goal
+from surecut.review.audit import Audit
 from surecut.review.course import Course
 from surecut.review.explanation import RowExplanation, by_learner, by_model
 from surecut.review.learning import Learned, Lesson
@@ -253,6 +254,14 @@ class Session:
             verdict=verdict,
             attempts=self.records.attempts,
         )
+
+    def first_verdict(self) -> Verdict | None:
+        """For a scored file, that is the one on its model. Later attempts are stricter, or by another model."""
+        if (first := self.records.first_attempt) is None or first is self.records.attempt:
+            return self.progress().verdict
+        found = Audit(first, self.goal, self.ledger).findings()
+        standing = Standing.FAILED  # nothing else leads to another attempt
+        return Verdict(standing, len(first.rows), found.checked, found.wrong, 0, found.accuracy)
 
     def outcome(self) -> RowOutcomes:
         ledger, guesses, audit = self.ledger, self.course.guesses, self.course.audit

@@ -56,6 +56,7 @@ class Table:
     finder: Finder = field(default_factory=Finder)
     saved: SavedReading | None = None  # if set, it stands in for every heuristic
     corrections: Corrections = field(default_factory=Corrections)  # of labels; the cells stay as typed
+    only_trains: np.ndarray | None = None  # bool: rows that were picked, and so cannot stand for new rows in a test
 
     @property
     def name(self) -> str:
