@@ -72,6 +72,6 @@ def test_the_descent_reaches_liblinears_machine(monkeypatch):
     frame = tickets(150, slips=0.2)
     features, labels = features_of(frame.message), pd.factorize(frame.label)[0]
     rows = Ngrams.fit(features, Job()).transform(features, Job())
-    coefficients, intercepts = words.one_against_rest(rows, labels, 4, 0, Job())
-    peer = LinearSVC(C=words.COST, intercept_scaling=words.INTERCEPT, tol=1e-8).fit(rows.toarray(), labels)
+    coefficients, intercepts = words.one_against_rest(rows, labels, 4, 1.0, 0, Job())
+    peer = LinearSVC(C=1.0, intercept_scaling=words.INTERCEPT, tol=1e-8).fit(rows.toarray(), labels)
     np.testing.assert_allclose(rows @ coefficients + intercepts, peer.decision_function(rows.toarray()), atol=1e-3)

@@ -45,8 +45,11 @@ class Topic:
     bars: np.ndarray  # for each measure
 
     @classmethod
-    def of(cls, blend: Blend, signals: Signals, features: Features, wrong: np.ndarray) -> Self | None:
-        """From answers out of fold. None if the answers do not rest on messages."""
+    def of(cls, blend: Blend, signals: Signals, features: Features, wrong: np.ndarray, growth: float) -> Self | None:
+        """From answers out of fold. None if the answers do not rest on messages.
+
+        The model will learn from `growth` times as many rows as the folds held, and so leave fewer unclaimed.
+        """
         readers, rows = _readers(blend), np.flatnonzero(_has_message(features))
         if len(rows) < FEWEST_ROWS:
             return None
@@ -54,7 +57,7 @@ class Topic:
             return None
         claims, *likenesses = _measures(blend, signals)[:, rows]
         weak = sum(float(blend.weights[name] @ VOTERS[name].weak_claims) for name in readers)
-        order = np.argsort(claims, kind="stable")[: int(MOST_UNCLAIMED * len(rows))]
+        order = np.argsort(claims, kind="stable")[: int(MOST_UNCLAIMED * min(growth, 4) ** 0.5 * len(rows))]
         errors = wrong[rows][order].cumsum() / np.arange(1, len(order) + 1)
         doubtful = claims[order][errors >= LEAST_ERRORS]
         low = LIKENESS_MARGIN * np.quantile(likenesses, LOW_LIKENESS, axis=1)

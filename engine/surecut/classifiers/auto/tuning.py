@@ -166,6 +166,8 @@ class Tuning:
             self._aurcs,
             sample_rows=len(self.trial) if self.trial.is_sample else 0,
             finished=finished,
-            topic=Topic.of(blend, signals, self.trial.training.features, ~candidate.correct),
+            topic=Topic.of(
+                blend, signals, self.trial.training.features, ~candidate.correct, len(self._training) / len(self.trial)
+            ),
         )
         return candidate

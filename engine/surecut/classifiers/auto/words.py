@@ -1,11 +1,13 @@
 """Words as a voter: a linear support vector machine on the n-grams of the text columns."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from surecut.classifiers.auto.voter import Voter
+from surecut.classifiers.aurc import aurc
+from surecut.classifiers.auto.voter import Attempt, Voter
 from surecut.classifiers.base import Training
 from surecut.classifiers.trial import Trial, sample_of
 from surecut.kernels.text import descend
@@ -13,11 +15,12 @@ from surecut.preprocessing.ngrams import Ngrams, ngrams_a_row
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked, checked_array
+from surecut.runtime.threads import side_by_side
 from surecut.table.features import Features, Matrix
 
-COST = 1.0  # the machine's C
+COSTS = 0.7, 2.5  # the machine's C: the first suits noisy labels, and the second clean ones
 PASSES = 6
-INTERCEPT = 0.3  # the constant column; a larger one would slow the descent
+INTERCEPT = 0.6  # the constant column; a larger one would slow the descent
 MOST_COEFFICIENTS, MOST_CELLS, MOST_DUALS = 12_000_000, 60_000_000, 40_000_000
 STEP_WORK = 100_000_000  # multiplications between checks for Cancel
 LARGEST = 1e6
@@ -42,13 +45,25 @@ class Words(Voter):
         return bool(training.features.texts)
 
     @classmethod
-    def fit(cls, training: Training, job: Job, *, seed: int) -> Self:
+    def attempt(cls, training: Training, trial: Trial, seed: int, job: Job, status: str) -> Attempt:
+        """The cost is chosen on one fold, so that the first curve comes soon."""
+        learn, ask = map(trial.training.take, trial.split(0))
+
+        def aurc_with(cost: float) -> float:
+            scores = cls.fit(learn, job, seed=seed, cost=cost).signals(ask.features, job)[0]
+            return aurc(np.diff(np.sort(scores)[:, -2:])[:, 0], scores.argmax(axis=1) != ask.labels)
+
+        cost = COSTS[int(np.argmin(side_by_side(aurc_with, COSTS, job)))]
+        return cls.cross_validated(lambda _: partial(cls.fit, seed=seed, cost=cost), trial, job)
+
+    @classmethod
+    def fit(cls, training: Training, job: Job, *, seed: int, cost: float = COSTS[0]) -> Self:
         classes = len(training.classes)
         most_rows = min(batch_rows(ngrams_a_row(training.features), MOST_CELLS), MOST_DUALS // classes)
         training = sample_of(training, most_rows, seed)
         ngrams = Ngrams.fit(training.features, job, MOST_COEFFICIENTS // classes)
         rows = ngrams.transform(training.features, job)
-        return cls(ngrams, *one_against_rest(rows, training.labels, classes, seed, job), len(training))
+        return cls(ngrams, *one_against_rest(rows, training.labels, classes, cost, seed, job), len(training))
 
     def signals(self, features: Features, job: Job) -> np.ndarray:
         scores = np.empty((2, len(features), len(self.intercepts)))
@@ -73,7 +88,7 @@ class Words(Voter):
 
 
 def one_against_rest(
-    rows: Matrix, labels: np.ndarray, classes: int, seed: int, job: Job
+    rows: Matrix, labels: np.ndarray, classes: int, cost: float, seed: int, job: Job
 ) -> tuple[np.ndarray, np.ndarray]:
     """The coefficients and the intercepts."""
     from scipy.sparse import csr_array, hstack
@@ -85,5 +100,5 @@ def one_against_rest(
     for _ in range(PASSES):
         order = random.permutation(len(labels))
         for part in batches(len(order), batch_rows(rows.nnz / len(order) * max(classes, 16), STEP_WORK), job):
-            descend(*cells, order[part], 1 / (2 * COST), duals, weights, *room)
+            descend(*cells, order[part], 1 / (2 * cost), duals, weights, *room)
     return weights[:-1], weights[-1] * np.float32(INTERCEPT)
