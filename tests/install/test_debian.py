@@ -56,7 +56,7 @@ def assert_reports(folder, jobs):
         assert len(reports) == jobs
         assert all(report.read_bytes().startswith(start) for report in reports)
     for report in folder.glob("*.pdf"):
-        assert "Errorsbyclass" in "".join(pypdf.PdfReader(report).pages[0].extract_text().split())
+        assert "Whatslipsthrough" in "".join(pypdf.PdfReader(report).pages[0].extract_text().split())
 
 
 def test_the_download_and_the_install_are_within_their_sizes(system, packages):

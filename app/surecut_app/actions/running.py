@@ -16,6 +16,7 @@ from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 from surecut_app.actions.context import ActionContext
+from surecut_app.actions.installing import installs_among
 from surecut_app.errors import cause_or_raise
 from surecut_app.state.events import Event
 from surecut_app.state.runs import LiveRun, Run
@@ -157,9 +158,8 @@ class Running:
                 f"Running {order.spec.entry.title}",
                 self._context.tasks,
             )
-            self._task = tasks.start(
-                work, each=self._advance, done=self._end, failed=failed, title=title, after=tasks.stopping()
-            )
+            after = [*tasks.stopping(), *installs_among(tasks)]
+            self._task = tasks.start(work, each=self._advance, done=self._end, failed=failed, title=title, after=after)
         self._context.tasks.changed.emit()
 
     def _advance(self, step: Snapshot | Run) -> None:
