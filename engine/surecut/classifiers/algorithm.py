@@ -66,8 +66,8 @@ class Algorithm:
     default_repeats: Callable[[int], int]  # random splits, for a number of rows
     takes_sparse: bool = False
     reads_words: bool = False  # if not, a text column is only a category of the texts that recur
-    # Whether a confidence keeps its meaning when more rows are learned from, so that folds can calibrate a refit.
-    pools_answers: bool = True
+    # What an answer from pooled folds is worth as evidence, by simulation; 0 if folds cannot calibrate a refit.
+    pooled_worth: float = 1.0
     lists_neighbours: bool = False  # then a first run has that search compiled ahead
     # The classes that it predicts among under some settings, and the new position of each of the table's classes.
     relabel: Callable[["Settings", tuple[str, ...]], tuple[tuple[str, ...], list[int]]] | None = None

@@ -12,7 +12,7 @@ from surecut.table.table import Table
 
 MOST_POOLED_ROWS = 20_000  # with more, a locked-away quarter proves nearly as much, and takes fewer fits
 FEWEST_FOLDS, MOST_FOLDS = 3, 10
-FORWARD_SHARE = 0.25  # a long window, so that the check sees a model as old as it will get in use
+FORWARD_SHARE = 0.2  # a long window, so that the check sees a model as old as it will get in use
 LATEST_SHARES = 0.05, 0.6  # the dates must part the rows about as asked, to be of use
 
 
@@ -22,7 +22,7 @@ def settled(spec: RunSpec, table: Table, rivals: Sequence[Algorithm] = ()) -> Ru
     rows = int(labelled.sum())
     if table.only_trains is not None:
         labelled &= ~table.only_trains
-    may_pool = bool(spec.goal) and spec.calibration_share is None and all(entry.pools_answers for entry in entries)
+    may_pool = bool(spec.goal) and spec.calibration_share is None and all(entry.pooled_worth for entry in entries)
 
     def affordable_splits(rows: float) -> int:
         return min(entry.default_repeats(max(1, round(rows))) for entry in entries)

@@ -55,7 +55,11 @@ def pooled_calibration(
             flags[own] = screened_rows(table, screen, answers.rows[own], job)
         return replace(answers, screened=flags | answers.screened, times=study.times_of(answers.rows))
 
-    return Calibration(_with_groups(screened(tested), study), screened(Answers.merged(plain)) if plain else None)
+    return Calibration(
+        _with_groups(screened(tested), study),
+        screened(Answers.merged(plain)) if plain else None,
+        worth=study.spec.entry.pooled_worth,
+    )
 
 
 def planning_answers(study: Study, tested: Answers | None, first: Classifier | None, job: Job) -> Answers:

@@ -19,7 +19,7 @@ from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 
 PLENTY_OF_ROWS = 250_000  # one more fit on so many gains too little
-POOLED_SHARE, MOST_WINDOWS = 0.5, 6  # of the latest rows, which a promise by time is checked on
+POOLED_SHARE, MOST_WINDOWS = 0.6, 6  # of the latest rows, which a promise by time is checked on
 UNKNOWN_CLASS = "(not in training)"
 _UNLABELLED, _UNKNOWN = -1, -2  # as Schema.apply gives them
 
@@ -146,10 +146,13 @@ def rows_of_test_file(table: Table, spec: RunSpec, test_table: Table) -> tuple[T
     classes = _relabelled(spec, codes[:0], schema.classes)[1]
     if classes != schema.classes:
         codes = _relabelled(spec, codes, (*schema.classes, UNKNOWN_CLASS))[0]
+    faulty = applied.empty.copy()
+    for faults in applied.faults:
+        faulty[faults.rows] = True
     counts = {
         Code.TEST_UNLABELLED: len(applied.labels) - len(rows),
         Code.TEST_NEW_CLASS: int((codes == len(classes)).sum()),
-        Code.TEST_UNREADABLE: int((applied.reasons[rows] != "").sum()),
+        Code.TEST_UNREADABLE: int(faulty[rows].sum()),
     }
     remarks = [Remark(code, count, test_table.name) for code, count in counts.items() if count]
     if (codes == len(classes)).any():

@@ -1,5 +1,6 @@
 """The columns that scoring adds to each row, with its reasons in words."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Any
 
@@ -15,8 +16,9 @@ from surecut.presentation.shortlist_words import shortlist_texts
 from surecut.promise.policy import Policy
 from surecut.promise.screen import Oddity
 from surecut.runtime.phrases import quoted
+from surecut.table.faults import Cause, Faults
 from surecut.table.roles.outputs import ADDED_COLUMNS, NEIGHBOURS_COLUMN, TOP_REASONS_COLUMN
-from surecut.table.schema import Schema
+from surecut.table.schema import Applied, Schema
 
 
 class Hold(Enum):
@@ -30,6 +32,14 @@ class Hold(Enum):
 _ON_HOLD = {
     Hold.HELD: "on hold: the file differs from the rows that were checked",
     Hold.RELEASED: "not promised: the file differs from the rows that were checked, and was released",
+}
+_CLAUSES = {
+    Cause.UNSEEN: "training never saw",
+    Cause.NOT_A_NUMBER: "is not a usable number",
+    Cause.OTHER_UNIT: "is in another unit than training's",
+    Cause.OTHER_SCALE: "is on another scale than training's, as shares are for percentages",
+    Cause.NOT_A_DATE: "is not a usable date",
+    Cause.DATE_ORDER: "could have the day or the month first",
 }
 _WHOLE_ROW = {
     Oddity.EMPTY: "the row is empty",
@@ -80,15 +90,26 @@ def _reason_for_review(policy: Policy, threshold: float) -> str:
     return "no promise could be made for this class" if policy.promised else "no promise could be made"
 
 
+def cell_reasons(read: Applied, faults: Sequence[Faults]) -> np.ndarray:
+    """For each row, its first fault in words, or nothing."""
+    reasons = np.full(len(read.empty), "", object)
+    for fault in reversed(faults):
+        clause = _CLAUSES[fault.cause]
+        if fault.cause is Cause.OTHER_UNIT and fault.expected:
+            clause += f" {fault.expected}"
+        typed = fault.typed.texts.to_pylist()
+        spelled = [f"{quoted(fault.column)} is {quoted(text.strip())}, which {clause}" for text in typed]
+        reasons[fault.rows] = np.array(spelled, object)[fault.typed.codes]
+    reasons[list(read.asides)] = list(read.asides.values())
+    return reasons
+
+
 def _odd_reasons(decisions: Decisions, schema: Schema) -> list[str]:
     """One for each odd row."""
     oddities, read = decisions.oddities, decisions.read
     if not (odd := oddities.flagged).any():
         return []
-    reasons = np.full(len(decisions), "", object)
-    for faults in reversed(oddities.faults):
-        reasons[faults.rows] = faults.sentences()
-    reasons[list(read.asides)] = list(read.asides.values())
+    reasons = cell_reasons(read, oddities.faults)
     for row in np.flatnonzero(odd & (reasons == "")).tolist():
         kind, column = Oddity(oddities.kinds[row]), int(oddities.columns[row])
         if kind in _WHOLE_ROW:

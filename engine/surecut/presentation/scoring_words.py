@@ -22,6 +22,11 @@ _IF_RELEASED = {
     Standing.FAILED: "If the rows were released, their labels would fail the goal",
     Standing.TOO_FEW: "There are too few labelled rows to tell whether releasing them is safe",
 }
+_RELEASED = {
+    Standing.CONFIRMED: "Their labels meet the goal",
+    Standing.FAILED: "Their labels fail the goal",
+    Standing.TOO_FEW: "There are too few labelled rows to tell whether they meet the goal",
+}
 
 
 def hand_set_terms(threshold: float) -> str:
@@ -114,7 +119,7 @@ def on_labels(found: FileFindings, policy: Policy, hold: Hold) -> str:
     covered = f"{percent(tally.decided)} of the labelled rows"
     text = f"{percent(tally.accuracy)} of the {rows} with a label ({covered}) were right"
     if confirmation := found.confirmation:
-        lead = (_IF_RELEASED if hold is Hold.HELD else _STANDINGS)[confirmation.standing]
+        lead = {Hold.HELD: _IF_RELEASED, Hold.RELEASED: _RELEASED}.get(hold, _STANDINGS)[confirmation.standing]
         text = f"{lead}: {text}{_against(policy.goal, tally)}"
         if confirmation.short_classes:
             text += f". Rows decided as {named([tally.classes[c] for c in confirmation.short_classes])} fell short"

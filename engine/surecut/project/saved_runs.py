@@ -239,7 +239,9 @@ def _answers(state: State, row_count: int, classes: tuple[str, ...], confidences
 
 def _calibration_state(calibration: Calibration) -> State:
     parts = {"answers": calibration.answers, "plain": calibration.plain, "planning": calibration.planning}
-    return {key: None if part is None else _answers_state(part) for key, part in parts.items()}
+    return {key: None if part is None else _answers_state(part) for key, part in parts.items()} | {
+        "worth": calibration.worth
+    }
 
 
 def _calibration(state: State, row_count: int, classes: tuple[str, ...], confidences: list[str]) -> Calibration:
@@ -247,7 +249,9 @@ def _calibration(state: State, row_count: int, classes: tuple[str, ...], confide
         return _answers(checked(state, key, dict), row_count, classes, confidences)
 
     plain, planning = (None if state.get(key) is None else answers(key) for key in ("plain", "planning"))
-    return Calibration(answers("answers"), plain, planning)
+    if not 0 < (worth := checked(state, "worth", float)) <= 1:
+        raise Damaged("worth")
+    return Calibration(answers("answers"), plain, planning, worth)
 
 
 def _final_state(final: FinalModel) -> State:

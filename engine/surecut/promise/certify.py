@@ -7,6 +7,7 @@ condition passes on every set of answers, so those need no division of the risk 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Calibration:
     answers: Answers  # on rows that had no relative among the training rows, with copies counted once
     plain: Answers | None = None  # if some rows are related: on a plain split, where they may have
     planning: Answers | None = None  # if `answers` are the final model's on locked-away rows: out of fold on the others
+    worth: float = 1.0  # of each answer, as evidence
 
     @property
     def is_pooled(self) -> bool:
@@ -36,8 +38,9 @@ class Calibration:
 
     def of_class(self, label: int) -> "Calibration | None":
         """Only the rows that were given this answer; None if a part has none."""
-        parts = [part and part.take(part.labels == label) for part in (self.answers, self.plain, self.planning)]
-        return None if any(part is not None and not len(part) for part in parts) else Calibration(*parts)  # type: ignore[arg-type]
+        given = {"answers": self.answers, "plain": self.plain, "planning": self.planning}
+        parts: dict[str, Any] = {name: part.take(part.labels == label) for name, part in given.items() if part}
+        return replace(self, **parts) if all(parts.values()) else None
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Walk:
 def walk(calibration: Calibration, confidence: str, path: Rule, conditions: Sequence[Condition], risk: float) -> Walk:
     samples = [Sample(answers, confidence, path) for answers in (calibration.answers, calibration.plain) if answers]
     tests = [(condition, sample.counts(condition)) for sample in samples for condition in conditions]
-    p_values = np.array([counts.p_values(condition.limit) for condition, counts in tests])
+    p_values = np.array([counts.p_values(condition.limit, calibration.worth) for condition, counts in tests])
     passed = int(np.logical_and.accumulate(p_values.max(axis=0) <= risk).sum())
     decays = any(counts.decays[max(passed - 1, 0)] for _, counts in tests)
     return Walk(path, passed, decays, *tests[p_values[:, 0].argmax()])
@@ -80,7 +83,13 @@ def threshold_path(
     if calibration.is_pooled and confidence == CHANCE.name:
         counts = replace(counts, share=np.append(0, np.cumsum(1 - values[::-1]))[counts.rows] / counts.rows.clip(min=1))
     elif calibration.is_pooled:
-        fewest = START_MARGIN * faultless_rows_needed(condition.limit, risk) * counts.rows[-1] / counts.worth[-1]
+        fewest = (
+            START_MARGIN
+            * faultless_rows_needed(condition.limit, risk)
+            * counts.rows[-1]
+            / counts.worth[-1]
+            / calibration.worth
+        )
         enough = max(min(START_SHARE * len(answers), ENOUGH_TO_START), fewest)
         return path[min(int(np.searchsorted(counts.rows, enough)), own - 1) :]
     expected = counts.p_values(condition.limit, scale)[:own]

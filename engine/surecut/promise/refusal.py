@@ -46,7 +46,7 @@ def refusal_of(walk: Walk, available: int, risk: float) -> Refusal:
         cause = Cause.FALLS_SHORT
     elif counts.decays[0] or counts.share[0] >= limit:
         cause = Cause.DECAYS
-    elif p_values(counts.rows[0], counts.failures[0], limit) <= risk:
+    elif counts.worth[0] < rows and p_values(counts.rows[0], counts.failures[0], limit) <= risk:
         cause = Cause.SHARED_LUCK
     else:
         cause = Cause.COULD_BE_LUCK

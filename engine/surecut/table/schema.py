@@ -75,16 +75,6 @@ class Applied:
     empty: np.ndarray  # bool: rows with nothing in any column that the model reads
     asides: Mapping[int, str]  # rows that hold no data, each with what it is instead
 
-    @cached_property
-    def reasons(self) -> np.ndarray:
-        """For each row, in words, the first reason not to trust it to the model, if there is one."""
-        reasons = np.full(len(self.empty), "", object)
-        reasons[self.empty] = "the row is empty"
-        for faults in reversed(self.faults):
-            reasons[faults.rows] = faults.sentences()
-        reasons[list(self.asides)] = list(self.asides.values())
-        return reasons
-
 
 @dataclass(frozen=True)
 class Schema:

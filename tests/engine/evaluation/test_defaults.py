@@ -59,7 +59,7 @@ def test_choosing_a_protocol_overrules_the_date():
 def test_a_decaying_accuracy_is_promised_only_up_to_a_day():
     table, result = run_on(dated(12_000, drift=0.9), target=0.45)
     horizon = result.promise().policy.horizon
-    assert horizon.column == "created" and 440 < horizon.day - (START - pd.Timestamp(0)).days < 460
+    assert horizon.column == "created" and 430 < horizon.day - (START - pd.Timestamp(0)).days < 450
     new = people(60, np.random.default_rng(1))[0].drop(columns="label")
     soon, late = (new.assign(created=START + pd.Timedelta(days=days)) for days in (410, 480))
     model = Model.from_run(table, result)

@@ -8,6 +8,7 @@ import numpy as np
 import xlsxwriter
 
 from surecut.io.options import ReadOptions
+from surecut.presentation.row_reasons import cell_reasons
 from surecut.table.reading import read_chunks
 
 HEADER = ["income", "age", "rate", "joined", "city", "outcome"]
@@ -70,7 +71,7 @@ def applied(schema, path, **options):
     """The file as scoring sees it: its matrix, its reasons and its labels."""
     parts = [schema.apply(chunk) for chunk in read_chunks(path, ReadOptions(**options), schema=schema)]
     labels = None if parts[0].labels is None else np.concatenate([part.labels for part in parts]).tolist()
-    return np.vstack([part.features.matrix for part in parts]), [r for part in parts for r in part.reasons], labels
+    return np.vstack([part.features.matrix for part in parts]), [r for part in parts for r in reasons_of(part)], labels
 
 
 def roles(table):
@@ -80,3 +81,9 @@ def roles(table):
 
 def notes(table):
     return "\n".join(table.notes)
+
+
+def reasons_of(applied):
+    reasons = cell_reasons(applied, applied.faults)
+    reasons[applied.empty & (reasons == "")] = "the row is empty"
+    return reasons

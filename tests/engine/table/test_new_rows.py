@@ -9,7 +9,7 @@ import pytest
 from surecut.runtime.errors import SurecutError
 from surecut.table.reading import read_pasted
 from surecut.table.schema import Schema
-from tests.engine.io.tables import applied, as_workbook
+from tests.engine.io.tables import applied, as_workbook, reasons_of
 
 TRAINING = "PAY_0,rate,region,label\n1.5,0.25,north,a\n20,0.5,south,b\n31,0.75,north,b\n"
 SCHEMA = read_pasted(TRAINING).schema()
@@ -58,7 +58,7 @@ def test_the_training_types_apply(saved):
     schema = read_pasted("code,label\n1,a\n2,b\n1,b\n").with_type("code", "category").schema()
     matrix, reasons, _ = applied(schema, saved("code\n1\n2.0\n3\n"))
     assert matrix.ravel().tolist() == [0, 1, -1] and reasons == ["", "", "'code' is '3', which training never saw"]
-    assert schema.apply(pd.DataFrame({"code": [1.0, 2, 3]})).reasons.tolist() == reasons
+    assert reasons_of(schema.apply(pd.DataFrame({"code": [1.0, 2, 3]}))).tolist() == reasons
 
 
 def test_codes_that_a_spreadsheet_has_stripped_of_zeros_are_still_known(saved):

@@ -60,7 +60,7 @@ ENTRIES = (
         parameters=(scaling_parameter("mean"),),
         confidences=PURE_CONFIDENCES,
         default_repeats=_repeats_up_to(500_000),
-        pools_answers=False,
+        pooled_worth=0,
     ),
     Algorithm(
         name="sort-modal",
@@ -70,7 +70,7 @@ ENTRIES = (
         parameters=(WINDOW, scaling_parameter("mean")),
         confidences=MODAL_CONFIDENCES,
         default_repeats=_repeats_up_to(500_000),
-        pools_answers=False,
+        pooled_worth=0,
     ),
     Algorithm(
         name="delta-supervised",
@@ -80,7 +80,7 @@ ENTRIES = (
         parameters=(scaling_parameter(),),
         confidences=PURE_CONFIDENCES,
         default_repeats=_repeats_up_to(100_000),
-        pools_answers=False,
+        pooled_worth=0,
     ),
     Algorithm(
         name="delta-modal",
@@ -90,7 +90,7 @@ ENTRIES = (
         parameters=(RADIUS, scaling_parameter()),
         confidences=MODAL_CONFIDENCES,
         default_repeats=_repeats_up_to(100_000),
-        pools_answers=False,
+        pooled_worth=0,
     ),
     Algorithm(
         name="label-based",
@@ -100,6 +100,6 @@ ENTRIES = (
         parameters=(RADIUS, scaling_parameter()),
         confidences=SUB_CLASS_CONFIDENCES,
         default_repeats=_repeats_up_to(60_000),
-        pools_answers=False,
+        pooled_worth=0,
     ),
 )

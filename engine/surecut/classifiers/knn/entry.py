@@ -69,6 +69,7 @@ ENTRIES = (
         parameters=(K, WEIGHTS, scaling_parameter(), METRIC, METHOD, POSITIVE, Q),
         confidences=(Confidence("vote", "Vote", "How firmly the neighbours back the predicted class."),),
         default_repeats=lambda rows: max(1, min(100, 1_000_000 // rows)),
+        pooled_worth=0.8,  # neighbours vote on each other, so their errors go together
         takes_sparse=True,
         reads_words=True,
         lists_neighbours=True,

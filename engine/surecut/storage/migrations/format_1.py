@@ -85,6 +85,7 @@ def _result(state: State) -> State:
     return state | {
         "spec": spec | {"goal": _goal(spec), "calibration_share": spec["target"] and spec["calibration_share"]},
         "layout": None,
+        "calibration": state["calibration"] and state["calibration"] | {"worth": 1.0},
         "final": state["final"] and state["final"] | {"screen": _screen(state["final"]["screen"])},
         "majority": {"class": state["majority_class"], "accuracy": state["majority_accuracy"]},
         "remarks": [{"code": "worded", "count": 0, "text": note} for note in state["notes"]],
