@@ -25,24 +25,29 @@ class WindowAction(Action[Dialogs]):
     """Needs no engine, and has no condition."""
 
 
+def at_desk(app: "Controller") -> bool:
+    return app.reviewing.desk is not None
+
+
 def has_table(app: "Controller") -> bool:
-    return app.workspace.table is not None
+    """And it is in view: the desk stands in front of the project."""
+    return app.workspace.table is not None and not at_desk(app)
 
 
 def has_file(app: "Controller") -> bool:
-    return bool(app.workspace.table and app.workspace.table.path)
+    return bool(has_table(app) and app.workspace.table and app.workspace.table.path)
 
 
 def has_run(app: "Controller") -> bool:
-    return app.workspace.current is not None
+    return has_table(app) and app.workspace.current is not None
 
 
 def has_plots(app: "Controller") -> bool:
-    return app.workspace.shown is not None
+    return has_table(app) and app.workspace.shown is not None
 
 
 def has_model(app: "Controller") -> bool:
-    return bool(app.workspace.current and app.workspace.current.result.final)
+    return bool(has_table(app) and app.workspace.current and app.workspace.current.result.final)
 
 
 def can_score_unlabelled(app: "Controller") -> bool:
@@ -52,11 +57,35 @@ def can_score_unlabelled(app: "Controller") -> bool:
 
 def can_run(app: "Controller") -> bool:
     table_is_changing = app.opening.busy or app.bench.tabs.data.editing
-    return not app.workspace.obstacle and not table_is_changing and not app.running.busy
+    return has_table(app) and not app.workspace.obstacle and not table_is_changing and not app.running.busy
 
 
 def is_working(app: "Controller") -> bool:
     return bool(app.tasks.shown()) or app.running.busy
+
+
+def can_undo(app: "Controller") -> bool:
+    return bool(app.reviewing.desk and not app.reviewing.desk.is_paused)
+
+
+def has_row(app: "Controller") -> bool:
+    return bool(can_undo(app) and app.reviewing.desk and app.reviewing.desk.row is not None)
+
+
+def has_review(app: "Controller") -> bool:
+    return app.reviewing.review is not None
+
+
+def has_open_rows(app: "Controller") -> bool:
+    return bool(app.reviewing.review and not app.reviewing.review.progress.finished)
+
+
+def has_skipped_rows(app: "Controller") -> bool:
+    return bool(app.reviewing.review and app.reviewing.review.progress.skipped)
+
+
+def has_history(app: "Controller") -> bool:
+    return has_model(app) or bool(app.reviewing.review and app.reviewing.review.terms.model)
 
 
 # Two lines to an action: what the user reads, then what it does, when it can, and its keys.
@@ -102,8 +131,8 @@ FILE = Menu("file", "&File", [
     SAVE_MODEL,
     EXPORT,
     SEPARATOR,
-    AppAction("close", "&Close project", "Go back to the start page.",
-              lambda app: app.opening.close(), has_table, ["Ctrl+W"]),
+    AppAction("close", "&Close", "Close the desk, whose answers are kept, or else the project.",
+              lambda app: app.opening.close(), lambda app: has_table(app) or at_desk(app), ["Ctrl+W"]),
     WindowAction("quit", "&Quit", "Close Surecut.",
                  lambda dialogs: dialogs.parent.close(), keys=["Ctrl+Q"]),
 ])
@@ -144,6 +173,40 @@ RUN = Menu("run", "&Run", [
               lambda app: app.scoring.score_unlabelled(), can_score_unlabelled),
 ])
 
+REVIEW = Menu("review", "Revie&w", [
+    AppAction("review_file", "Review a &file…", "Score a file, answer its unsure rows, and audit the others.",
+              lambda app: app.scoring.review_file(), has_model, ["Ctrl+Shift+D"]),
+    AppAction("backlog", "Label a &backlog…", "Answer the rows that teach most, until the rest can be guaranteed.",
+              lambda app: app.reviewing.label_backlog(), has_file, ["Ctrl+B"]),
+    AppAction("correct", "Correct likely &mistakes", "Check the labels that their neighbours contradict.",
+              lambda app: app.reviewing.correct_mistakes(), has_run),
+    SEPARATOR,
+    AppAction("skip", "S&kip this row", "Leave it for later, or for a colleague.",
+              lambda app: app.answering.skip(), has_row, ["Ctrl+K"]),
+    AppAction("undo", "&Undo", "Take back the last answer.",
+              lambda app: app.answering.undo(), can_undo, ["Ctrl+Z"]),
+    AppAction("add_class", "Add a &class…", "For a row that fits none of the classes.",
+              lambda app: app.answering.add_class(), has_row, ["Ctrl+N"]),
+    AppAction("answer_set", "&Answer a set…", "Give one class to all the open rows that match a filter.",
+              lambda app: app.answering.answer_set(), has_open_rows, ["Ctrl+F"]),
+    AppAction("revisit", "&Go back to skipped rows", "Put them in the queue again.",
+              lambda app: app.answering.revisit(), has_skipped_rows),
+    SEPARATOR,
+    AppAction("hand_out", "&Send to a colleague…", "Save part of the queue as a workbook with a drop-down.",
+              lambda app: app.review_files.hand_out(), has_open_rows),
+    AppAction("take_back", "&Take a workbook back…", "Add a colleague's answers. None of yours is overwritten.",
+              lambda app: app.review_files.take_back(), has_review),
+    SEPARATOR,
+    AppAction("finished_file", "Sa&ve the complete file…", "Every row as typed, with its class and who gave it.",
+              lambda app: app.review_files.save_finished(), has_review, ["Ctrl+Shift+E"]),
+    AppAction("review_report", "Save the &report…", "One page on what was done, and what is guaranteed.",
+              lambda app: app.review_files.save_report(), has_review, ["Ctrl+P"]),
+    AppAction("relearn", "&Learn from these answers", "Train a new model, and compare it with the old one.",
+              lambda app: app.review_files.relearn(), has_review, ["Ctrl+L"]),
+    AppAction("history", "The model's &history…", "The files that it has scored, and their audits.",
+              lambda app: app.review_files.show_history(), has_history),
+])
+
 VIEW = Menu("view", "&View", [
     AppAction("next_tab", "&Next tab", "Go to the next tab under the plots.",
               lambda app: app.bench.tabs.show_next(), has_run, ["F6"]),
@@ -163,4 +226,4 @@ HELP = Menu("help", "&Help", [
 ])
 # fmt: on
 
-MENU_BAR = (FILE, EDIT, RUN, VIEW, HELP)
+MENU_BAR = (FILE, EDIT, RUN, REVIEW, VIEW, HELP)

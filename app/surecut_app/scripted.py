@@ -46,6 +46,10 @@ class ScriptedDialogs(Dialogs):
         self.messages.append(f"{question} {detail}")
         return self.answers.pop(0) if self.answers else answers[-1]
 
+    def tell(self, headline: str, detail: str) -> None:
+        self.messages.append(f"{headline} {detail}")
+        super().tell(headline, detail)
+
     def refuse(self, headline: str, cause: str, remedy: str = "") -> bool:
         self.problems.append(f"{headline} {cause}")
         return False

@@ -24,7 +24,13 @@ if TYPE_CHECKING:
     from surecut_app.controller import Controller
 
 FIRST_SIZE = QSize(1440, 880)
-ENGINE = ("surecut_app.state.workspace", "surecut.evaluation.run", "surecut.api.loading", "surecut.api.scoring")
+ENGINE = (
+    "surecut_app.state.workspace",
+    "surecut.evaluation.run",
+    "surecut.api.loading",
+    "surecut.api.scoring",
+    "surecut_app.state.desk",
+)
 
 
 class Window(QMainWindow):
@@ -59,7 +65,7 @@ class Window(QMainWindow):
 
     def start(self, path: Path | None = None) -> None:
         """Call once the window is shown."""
-        self.when_ready(lambda controller: controller.autosave.offer(path))
+        self.when_ready(lambda controller: controller.offer_earlier_work(path))
         if path:
             self.status.say(f"Opening {path.name}…")
         self.tasks.start(lambda _: [import_module(name) for name in ENGINE], done=self._engine_loaded)
@@ -82,9 +88,13 @@ class Window(QMainWindow):
 
         self.controller = controller = Controller(self.tasks, self.dialogs, self.preferences, self.status, self.menus)
         self.pages.addWidget(controller.bench)
+        self.pages.addWidget(controller.desk_page)
         self.theme.changed.connect(controller.bench.recolour)
+        self.theme.changed.connect(controller.desk_page.recolour)
         self.tasks.changed.connect(self._enable_actions)
         controller.workspace.edited.connect(partial(self._show_project, controller))
+        controller.reviewing.switched.connect(partial(self._show_project, controller))
+        controller.desk_page.refreshing.connect(self._enable_actions)
         self._garbage.exempt_all_so_far()
         while self._waiting:
             self._waiting.pop(0)(controller)
@@ -100,12 +110,18 @@ class Window(QMainWindow):
 
     def _show_project(self, controller: "Controller") -> None:
         workspace, bench, name = controller.workspace, controller.bench, controller.workspace.name
+        if desk := controller.reviewing.desk:
+            name = desk.table.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Surecut" if name else "Surecut")
         self.setWindowModified(workspace.unsaved)
         self._enable_actions()
-        if self.pages.currentWidget() is not (page := bench if workspace.table else self.welcome):
+        page = controller.desk_page if desk else bench if workspace.table else self.welcome
+        if self.pages.currentWidget() is not page:
             self.pages.setCurrentWidget(page)
-            (bench.sidebar.run if workspace.table else self.welcome.open_button).setFocus()
+            if desk:
+                controller.desk_page.take_focus()
+            else:
+                (bench.sidebar.run if workspace.table else self.welcome.open_button).setFocus()
 
     def _show_recent(self) -> None:
         paths = self.preferences.recent_files()

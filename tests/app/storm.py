@@ -11,10 +11,14 @@ from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from surecut.classifiers.catalog import ALGORITHMS
 from surecut.storage.container import kind_of
+from surecut_app.views.review.dialogs import BacklogDialog, NewClassDialog
 from tests.app.driving import ENDLESS, leftovers, write_table
 
 SLOW = ("auto", "boosted", "svm")
 EXPORTS = {"html": ".html", "xlsx": ".xlsx", "pdf": ".pdf", "predictions": ".csv", "curves": ".csv", "plots": ".svg"}
+DESK = dict.fromkeys(["skip", "undo", "add_class", "answer_set", "revisit", "history", "close"], "")
+DESK |= {"hand_out": ".xlsx", "take_back": ".xlsx", "finished_file": ".csv", "review_report": ".html"}
+DESK |= {"relearn": ".surecut-model"}
 
 
 class _Storm:
@@ -107,6 +111,25 @@ class _Storm:
     def score(self):
         self.choose("score", self.random.choice(self.tables), self.output(".csv"))
 
+    def review(self):
+        self.user.dialogs.on_dialog = self.fill_in
+        self.choose(self.random.choice(["review_file"] * 3 + ["backlog", "correct"]), self.random.choice(self.tables))
+
+    def fill_in(self, dialog):
+        if isinstance(dialog, BacklogDialog):
+            dialog.classes.setPlainText("a\nb")
+        elif isinstance(dialog, NewClassDialog):
+            dialog.name.setText(self.random.choice(["<b>new", "a", " "]))
+
+    def answer(self):
+        finder = self.user.controller.desk_page.picker.finder
+        for _ in range(self.random.choice([1, 5, 40]) if self.user.controller.reviewing.desk else 0):
+            QTest.keyClick(finder, self.random.choice([Qt.Key.Key_Return] * 4 + [Qt.Key.Key_1, Qt.Key.Key_Down]))
+
+    def desk(self):
+        command, suffix = self.random.choice(list(DESK.items()))
+        self.choose(command, *([self.output(suffix)] if suffix else []))
+
     def remove(self):
         self.choose("remove_run")
 
@@ -118,7 +141,9 @@ class _Storm:
         workspace = self.user.workspace
         assert all(run.table.path == workspace.table.path for run in workspace.runs)
         assert len({run.number for run in workspace.runs}) == len(workspace.runs)
-        assert self.bench.isVisible() == bool(workspace.table)
+        desk, page = self.user.controller.reviewing.desk, self.user.controller.desk_page
+        assert (self.bench.isVisible(), page.isVisible()) == (bool(workspace.table and not desk), bool(desk))
+        assert not desk or desk.row is None or page.title.text() == desk.title_of(desk.row)
         if workspace.current:
             main, curve = self.bench.curves.board.picture.main, workspace.curve
             assert workspace.outcome.run is workspace.current and workspace.current in workspace.runs
@@ -129,6 +154,8 @@ class _Storm:
 
 WEIGHTS = {"open": 5, "close": 1, "run": 16, "cancel": 6, "algorithm": 6, "setting": 5, "target": 5, "column": 2}
 WEIGHTS |= {"threshold": 6, "explore": 10, "export": 5, "save": 4, "score": 3, "remove": 1, "theme": 1}
+WEIGHTS |= {"review": 5}
+AT_THE_DESK = {"answer": 8, "desk": 14, "close": 3, "cancel": 1, "open": 1, "run": 1, "theme": 1}
 
 
 def storm(user, folder, actions, seed, slow_algorithms=True):
@@ -136,7 +163,9 @@ def storm(user, folder, actions, seed, slow_algorithms=True):
     weather, taken = _Storm(user, folder, seed, slow_algorithms), Counter()
     user.drop(weather.tables[0])
     user.pick_algorithm("knn")
-    for name in weather.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=actions):
+    for _ in range(actions):
+        weights = AT_THE_DESK if user.controller.reviewing.desk else WEIGHTS
+        (name,) = weather.random.choices(list(weights), list(weights.values()))
         getattr(weather, name if user.workspace.table else "open")()
         taken[name] += 1
         until = time.monotonic() + weather.random.choice([0, 0, 0.01, 0.05, 0.3])

@@ -38,7 +38,7 @@ class ActionContext:
 
     def write(
         self, path: Path, work: Callable[[Job], Any], done: Callback | None = None, failed: Callback | None = None
-    ) -> None:
+    ) -> Task:
         """No output may replace a data file of the project, and of two writes to one file the later wins."""
         inputs = self.workspace.data_files()
         self._writing = [(target, task) for target, task in self._writing if not task.finished]
@@ -57,6 +57,7 @@ class ActionContext:
         failed = failed or partial(self.refuse, NOT_SAVED)
         task = self.tasks.start(guarded, done=written, failed=failed, title=f"Writing {path.name}", after=earlier)
         self._writing.append((path, task))
+        return task
 
     def may_stop_writing(self) -> bool:
         path = next((path for path, task in self._writing if task.active), None)

@@ -21,8 +21,10 @@ from surecut.table.samples import SAMPLES
 from surecut.table.table import Table
 from surecut_app.actions.context import ActionContext
 from surecut_app.actions.projects import Projects
+from surecut_app.actions.reviewing import Reviewing
 from surecut_app.actions.scoring import Scoring
 from surecut_app.errors import cause_or_raise
+from surecut_app.state.review_terms import REVIEW_SUFFIX
 from surecut_app.tasks import Callback, Task
 from surecut_app.views.data.import_dialog import ImportDialog
 
@@ -30,8 +32,8 @@ FIND, USE_CHANGED, DO_WITHOUT = "Find the file…", "Use it, without its runs", 
 
 
 class Opening:
-    def __init__(self, context: ActionContext, projects: Projects, scoring: Scoring) -> None:
-        self._context, self._projects, self._scoring = context, projects, scoring
+    def __init__(self, context: ActionContext, projects: Projects, scoring: Scoring, reviewing: Reviewing) -> None:
+        self._context, self._projects, self._scoring, self._reviewing = context, projects, scoring, reviewing
         self._workspace, self._dialogs = context.workspace, context.dialogs
         self._task: Task | None = None
 
@@ -58,7 +60,9 @@ class Opening:
 
     def open(self, path: Path) -> None:
         kind = kind_of(path) or {PROJECT_SUFFIX: "project", MODEL_SUFFIX: "model"}.get(path.suffix.lower())
-        if kind == "project":
+        if path.suffix == REVIEW_SUFFIX:
+            self._reviewing.resume(path)
+        elif kind == "project":
             self.open_project(path.name, partial(load_project, path), ProjectFile.as_it_is(path))
         elif kind == "model" or is_libsvm_model(path):
             self._open_model(path)
@@ -75,6 +79,10 @@ class Opening:
             self._dialogs.refuse("There is nothing to paste.", "Copy the cells of a table first, with their header.")
 
     def close(self) -> None:
+        """The desk, if it is open, and otherwise the project."""
+        if self._reviewing.desk:
+            self._reviewing.close()
+            return
         self._projects.before_discarding(lambda: self._replace(partial(self._workspace.start_with, None), None))
 
     def change_options(self) -> None:

@@ -19,6 +19,7 @@ class Preferences:
     recent: list[str] = field(default_factory=list)
     theme: str = "system"
     folder: str = ""  # where file dialogs start
+    open_review: str = ""  # the file of a review that was not closed
     layout: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

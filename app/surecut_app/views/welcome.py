@@ -42,7 +42,7 @@ class Welcome(QWidget):
         paste = QKeySequence(QKeySequence.StandardKey.Paste).toString(QKeySequence.SequenceFormat.NativeText)
         lines = (
             label("Drop a table here", scale=1.5, bold=True),
-            label("One row for each case, and one column that holds the known answer.", "muted"),
+            label("One row for each case, with a column of known answers, or a backlog to label.", "muted"),
             label(f"CSV, Excel, Parquet, ARFF and more, or cells pasted with {paste}", "muted"),
         )
         for line in lines:

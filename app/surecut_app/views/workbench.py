@@ -23,7 +23,7 @@ class Workbench(QWidget):
     def __init__(self, workspace: Workspace, tasks: Tasks, menus: Menus) -> None:
         super().__init__()
         self._workspace = workspace
-        self.tabs = ResultTabs(workspace, tasks)
+        self.tabs = ResultTabs(workspace, tasks, menus)
         self.sidebar = Sidebar(workspace, menus, self.tabs.data)
         self.headline, self.curves, self.why = Headline(workspace), CurvesPanel(workspace), Why(workspace, tasks)
         self.score, self.export = menus.button("score"), having(QPushButton("Export"), enabled=False)

@@ -8,14 +8,15 @@ from surecut_app.errors import cause_or_raise
 from surecut_app.state.row_list import DATA_COLUMNS
 from surecut_app.state.runs import Outcome, Run
 from surecut_app.tasks import Task, Tasks
-from surecut_app.views.widgets.basic import ShortLabel, column
+from surecut_app.views.menus import Menus
+from surecut_app.views.widgets.basic import ShortLabel, column, row
 from surecut_app.views.widgets.tables import ListView, StyledCell, share_cell
 
 
 class Mistakes(QWidget):
     """They are looked for when the tab is first shown."""
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, tasks: Tasks, menus: Menus) -> None:
         super().__init__()
         self._tasks = tasks
         self._run: Run | None = None
@@ -23,7 +24,8 @@ class Mistakes(QWidget):
         self._search: Task | None = None
         self.caption = ShortLabel("muted")
         self.table = ListView("Likely labelling mistakes")
-        self.setLayout(column(self.caption, self.table, margin=4, spacing=3))
+        top = row(self.caption, menus.button("correct", "link", "Correct them at the desk"), grow=self.caption)
+        self.setLayout(column(top, self.table, margin=4, spacing=3))
         tasks.ended.connect(self._ended)
 
     def show_outcome(self, outcome: Outcome | None) -> None:

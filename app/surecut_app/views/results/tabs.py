@@ -7,6 +7,7 @@ from surecut_app.state.runs import Run
 from surecut_app.state.workspace import Workspace
 from surecut_app.tasks import Tasks
 from surecut_app.views.data.view import DataView
+from surecut_app.views.menus import Menus
 from surecut_app.views.results.by_class import ByClass
 from surecut_app.views.results.details import Details
 from surecut_app.views.results.drivers import Drivers
@@ -18,14 +19,14 @@ from surecut_app.views.widgets.basic import having, tooltip
 
 
 class ResultTabs(QTabWidget):
-    def __init__(self, workspace: Workspace, tasks: Tasks) -> None:
+    def __init__(self, workspace: Workspace, tasks: Tasks, menus: Menus) -> None:
         super().__init__()
         having(self, accessibleName="Data and results")
         self._workspace = workspace
         self._run: Run | None = None
         self._has_runs: bool | None = None
         self.data, self.runs, self.by_class = DataView(tasks), RunsTable(workspace), ByClass()
-        self.rows, self.details, self.mistakes = RowsTab(tasks), Details(), Mistakes(tasks)
+        self.rows, self.details, self.mistakes = RowsTab(tasks), Details(), Mistakes(tasks, menus)
         self.goals, self.drivers = OtherGoals(workspace, tasks), Drivers()
         self._followers = self.by_class, self.goals, self.drivers, self.rows, self.details, self.mistakes
         for page, title, help_text in (

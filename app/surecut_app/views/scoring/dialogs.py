@@ -10,6 +10,7 @@ from surecut.api.model import Model
 from surecut.api.summary import Summary
 from surecut.io.options import ReadOptions
 from surecut.model.top_reasons import MOST_REASONS
+from surecut.runtime.phrases import counted
 from surecut.table.table import Table
 from surecut_app.tasks import Tasks
 from surecut_app.views.data.import_dialog import ImportDialog
@@ -111,7 +112,7 @@ class ScoredDialog(QDialog):
     def __init__(self, output: Path, summary: Summary, start: Table | None, parent: QWidget) -> None:
         super().__init__(parent)
         having(self, windowTitle="Scored")
-        self.summary, self.released = summary, False
+        self.summary, self.released, self.wants_review = summary, False, False
         lead, *rest = summary.sentences
         news = [_banner(text, True) if text in summary.warnings else label(text, wrap=True) for text in rest]
         self.preview = ListView("The first scored rows")
@@ -125,13 +126,25 @@ class ScoredDialog(QDialog):
         self.release = button("&Release the rows", "Decide them all the same, marked as not promised.", self._release)
         buttons.addButton(self.release, ButtonRole.ActionRole)
         self.release.setVisible(summary.on_hold)
+        title = (
+            f"Re&view {counted(summary.review, 'row')}"
+            if summary.review and not summary.on_hold
+            else "Re&view and audit"
+        )
+        tip = "Answer the rows for review at the desk, and check the others on a random sample."
+        self.review = button(title, tip, self._review, "primary")
+        buttons.addButton(self.review, ButtonRole.ActionRole)
         parts = _banner(lead, summary.on_hold, 1.15), *news, self.preview, saved, buttons
         self.setLayout(column(*parts, margin=14, spacing=10, grow=self.preview))
-        buttons.button(Button.Close).setDefault(True)
-        buttons.button(Button.Close).setFocus()
+        self.review.setDefault(True)
+        self.review.setFocus()
         self.setMinimumWidth(640)
         if start and "confidence" in start.grid.names:
             self._show_start(start)
+
+    def _review(self) -> None:
+        self.wants_review = True
+        self.accept()
 
     def _release(self) -> None:
         self.released = True

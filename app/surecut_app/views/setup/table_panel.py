@@ -85,6 +85,8 @@ class TablePanel(QWidget):
             links.append(button(title, "What was skipped, merged or left out.", self.notes_asked.emit, "link"))
         if any(note.kind == "unlabelled" for note in table.notes):
             links.append(self._menus.button("score_unlabelled", "link"))
+        if table.label_is_guess or self._workspace.obstacle or any(note.kind == "unlabelled" for note in table.notes):
+            links.append(self._menus.button("backlog", "link"))
         for link in links:
             self.notices.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)
 

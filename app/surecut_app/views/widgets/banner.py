@@ -12,7 +12,7 @@ FEWEST_LINES = 3
 
 
 class Banner(QScrollArea):
-    def __init__(self, name: str, switch: QPushButton, offer: QPushButton) -> None:
+    def __init__(self, name: str, switch: QPushButton, offer: QPushButton | None = None) -> None:
         """The switch stands beside the lead, and the offer under the news."""
         super().__init__()
         having(self, objectName="banner", accessibleName=name, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
@@ -33,7 +33,8 @@ class Banner(QScrollArea):
         lead.setAlignment(switch, Qt.AlignmentFlag.AlignTop)
         news = row(self.lines[1], self.details, grow=self.lines[1])
         news.setAlignment(self.details, Qt.AlignmentFlag.AlignBottom)
-        self._column = column(lead, news, row(offer, STRETCH), self.lines[2], STRETCH, spacing=3)
+        offers = [row(offer, STRETCH)] if offer else []
+        self._column = column(lead, news, *offers, self.lines[2], STRETCH, spacing=3)
         self._body = holding(self._column)
         self._body.setContentsMargins(14, 9, 12, 9)
         self.setWidget(self._body)
