@@ -22,7 +22,7 @@ def column_cells(values: Any) -> Cells:
         values = values.astype(f"{values.dtype.kind}8[s]")  # Arrow has no coarser unit
     try:
         return cells_of(pa.array(values, from_pandas=True))
-    except (pa.ArrowException, OverflowError, TypeError):  # a mix of types
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeEncodeError):  # a mix of types, or broken text
         return object_cells(list(map(_plain, values)))
 
 
@@ -31,6 +31,8 @@ def _plain(value: Any) -> Any:
 
     if pd.isna(value) is True:
         return ""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()  # a text that was cut short may end in half an emoji
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
         return int(value) if abs(int(value)) < EXACT_INTEGERS else str(value)
     return value if pd.api.types.is_scalar(value) else str(value)

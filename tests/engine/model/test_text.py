@@ -90,11 +90,18 @@ def test_a_new_spelling_of_a_category_is_decided():
 
 
 def test_messages_about_something_else_go_to_review_one_by_one():
-    odd = [*OFF_TOPIC, "", "😀" * 300_000]
-    scored = trained()[2].score(pd.DataFrame({"message": [*odd, *tickets(200, seed=1).message]}))
+    odd = [*OFF_TOPIC, "", "😀" * 300_000, "half \ud83d"]
+    scored = trained()[2].score(pd.DataFrame({"message": [*odd, *tickets(200, seed=1).message]}, dtype=object))
     assert (scored.decision[: len(odd)] == "review").all()
     assert scored.reason[:3].str.contains("about something else").all()
     assert (scored.decision[len(odd) :] == "auto").mean() > 0.9
+
+
+def test_unknown_words_are_never_decided_even_if_training_had_such_rows():
+    frame = tickets(100)
+    frame.loc[:2, "message"] = ["qqq", "😀", "жжж"]
+    model = surecut.train(frame, label="label", target=0.6)
+    assert model.score(pd.DataFrame({"message": ["zzz", "card pin please"]})).decision.tolist() == ["review", "auto"]
 
 
 def test_calibration_screens_by_the_rule_of_scoring():

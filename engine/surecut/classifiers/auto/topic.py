@@ -19,6 +19,7 @@ LEAST_TEXT_SHARE = 0.5  # of the blend; with less, the other columns can decide 
 # Weak claims cost at most this share of ordinary rows, and only where such rows are often answered wrongly anyway.
 MOST_UNCLAIMED, LEAST_ERRORS = 0.1, 0.25
 LOW_LIKENESS, LIKENESS_MARGIN = 0.005, 0.8  # a quantile, and the part of it that is still ordinary
+LEAST_LIKENESS = 0.02  # below it an answer is a guess, however many training rows were as strange
 NO_BAR = -1e9
 
 Signals = dict[str, np.ndarray]
@@ -60,7 +61,7 @@ class Topic:
         order = np.argsort(claims, kind="stable")[: int(MOST_UNCLAIMED * min(growth, 4) ** 0.5 * len(rows))]
         errors = wrong[rows][order].cumsum() / np.arange(1, len(order) + 1)
         doubtful = claims[order][errors >= LEAST_ERRORS]
-        low = LIKENESS_MARGIN * np.quantile(likenesses, LOW_LIKENESS, axis=1)
+        low = np.maximum(LIKENESS_MARGIN * np.quantile(likenesses, LOW_LIKENESS, axis=1), LEAST_LIKENESS)
         return cls(np.append(min(weak, doubtful.max(initial=NO_BAR)), low))
 
     def excludes(self, blend: Blend, signals: Signals, features: Features) -> np.ndarray:

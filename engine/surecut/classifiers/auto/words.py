@@ -1,4 +1,4 @@
-"""Words as a voter: a linear support vector machine on the n-grams of the text columns."""
+"""Words as a voter: a linear support vector machine and naive Bayes, on the n-grams of the text columns."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -21,23 +21,28 @@ from surecut.table.features import Features, Matrix
 COSTS = 0.7, 2.5  # the machine's C: the first suits noisy labels, and the second clean ones
 PASSES = 6
 INTERCEPT = 0.6  # the constant column; a larger one would slow the descent
-MOST_COEFFICIENTS, MOST_CELLS, MOST_DUALS = 12_000_000, 60_000_000, 40_000_000
+SMOOTHING = 0.02
+MOST_COEFFICIENTS, MOST_CELLS, MOST_DUALS = 8_000_000, 60_000_000, 40_000_000
 STEP_WORK = 100_000_000  # multiplications between checks for Cancel
 LARGEST = 1e6
 
 
 @dataclass(frozen=True)
 class Words(Voter):
-    """Its signals are each class's score, and how much of the text it knows, which favours no class."""
+    """Its signals are the machine's scores, the log likelihoods below the best, and how much of the text it knows.
+
+    Naive Bayes is the less accurate, but it is sure of other rows than the machine is. The last favours no class.
+    """
 
     ngrams: Ngrams
     coefficients: np.ndarray  # float32 (n-grams, classes)
     intercepts: np.ndarray
+    log_rates: np.ndarray  # float32 (n-grams, classes): the share that each n-gram has of each class's text
     learned_rows: int = 0
 
     name, title = "words", "Words and spellings"
-    usual_weights = (4.0, 0.0)
-    weak_claims = (-0.2, 0.0)
+    usual_weights = (3.0, 0.3, 0.0)
+    weak_claims = (-0.2, 0.0, 0.0)
     reads_text = True
 
     @classmethod
@@ -63,19 +68,23 @@ class Words(Voter):
         training = sample_of(training, most_rows, seed)
         ngrams = Ngrams.fit(training.features, job, MOST_COEFFICIENTS // classes)
         rows = ngrams.transform(training.features, job)
-        return cls(ngrams, *one_against_rest(rows, training.labels, classes, cost, seed, job), len(training))
+        coefficients, intercepts = one_against_rest(rows, training.labels, classes, cost, seed, job)
+        return cls(ngrams, coefficients, intercepts, _log_rates(rows, training.labels, classes), len(training))
 
     def signals(self, features: Features, job: Job) -> np.ndarray:
-        scores = np.empty((2, len(features), len(self.intercepts)))
+        scores = np.empty((3, len(features), len(self.intercepts)))
         for part in batches(len(features), batch_rows(ngrams_a_row(features))):
             rows = self.ngrams.transform(features.take(part), job)
             scores[0, part] = rows @ self.coefficients + self.intercepts
+            likelihoods = rows @ self.log_rates
+            scores[1, part] = likelihoods - likelihoods.max(axis=1, keepdims=True)
             rows.data **= 2
-            scores[1, part] = rows @ np.ones((rows.shape[1], 1), np.float32)
+            scores[2, part] = rows @ np.ones((rows.shape[1], 1), np.float32)
         return scores
 
     def state(self) -> State:
-        return {"ngrams": self.ngrams.state(), "coefficients": self.coefficients, "intercepts": self.intercepts}
+        arrays = {"coefficients": self.coefficients, "intercepts": self.intercepts, "log_rates": self.log_rates}
+        return {"ngrams": self.ngrams.state(), **arrays}
 
     @classmethod
     def restore(cls, state: State, levels: np.ndarray, classes: tuple[str, ...], training_rows: int) -> Self:
@@ -84,7 +93,16 @@ class Words(Voter):
             ngrams,
             checked_array(state, "coefficients", np.float32, (ngrams.width, len(classes)), within=sane),
             checked_array(state, "intercepts", np.float32, (len(classes),), within=sane),
+            checked_array(state, "log_rates", np.float32, (ngrams.width, len(classes)), within=sane),
         )
+
+
+def _log_rates(rows: Matrix, labels: np.ndarray, classes: int) -> np.ndarray:
+    from scipy.sparse import csr_array
+
+    members = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))), (classes, len(labels)))
+    sums = (members @ rows).T.toarray(order="C") + np.float32(SMOOTHING)
+    return np.log(sums / sums.sum(axis=0, dtype=np.float64).astype(np.float32))
 
 
 def one_against_rest(
