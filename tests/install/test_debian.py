@@ -56,7 +56,8 @@ def assert_reports(folder, jobs):
         assert len(reports) == jobs
         assert all(report.read_bytes().startswith(start) for report in reports)
     for report in folder.glob("*.pdf"):
-        assert "Whatslipsthrough" in "".join(pypdf.PdfReader(report).pages[0].extract_text().split())
+        first_page = "".join(pypdf.PdfReader(report).pages[0].extract_text().split())
+        assert re.search("What(slips|wouldslip)through", first_page)
 
 
 def test_the_download_and_the_install_are_within_their_sizes(system, packages):
