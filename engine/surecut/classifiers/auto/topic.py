@@ -32,7 +32,8 @@ def _readers(blend: Blend) -> list[str]:
 def _measures(blend: Blend, signals: Signals) -> np.ndarray:
     """[measure, row]: the firmest claim, then the likeness by each text voter."""
     readers = _readers(blend)
-    claims = sum(Blend({name: blend.weights[name] for name in readers}).parts(signals).values())
+    # By the usual weights, as the blend's own may rest on a signal that only compares classes.
+    claims = sum(Blend({name: np.array(VOTERS[name].usual_weights) for name in readers}).parts(signals).values())
     return np.array([np.max(claims, axis=1), *(signals[name][-1].max(axis=1) for name in readers)])
 
 
@@ -57,7 +58,7 @@ class Topic:
         if sum(share for name, share in blend.shares(signals).items() if name in readers) < LEAST_TEXT_SHARE:
             return None
         claims, *likenesses = _measures(blend, signals)[:, rows]
-        weak = sum(float(blend.weights[name] @ VOTERS[name].weak_claims) for name in readers)
+        weak = sum(float(np.dot(VOTERS[name].usual_weights, VOTERS[name].weak_claims)) for name in readers)
         order = np.argsort(claims, kind="stable")[: int(MOST_UNCLAIMED * min(growth, 4) ** 0.5 * len(rows))]
         errors = wrong[rows][order].cumsum() / np.arange(1, len(order) + 1)
         doubtful = claims[order][errors >= LEAST_ERRORS]
