@@ -22,15 +22,11 @@ class Layout:
     groups: np.ndarray | None = None  # int32: related rows, which stay on one side of a split
     copies: np.ndarray | None = None  # bool: rows that repeat another, and so are never tested
     windows: np.ndarray | None = None  # int32, for a test by time: 0 for the latest rows, and higher for earlier ones
-    surplus: np.ndarray | None = None  # bool: the copies that are not learned from either
     only_trains: np.ndarray | None = None  # bool: picked rows, which are never tested; no project has any
 
     @cached_property
     def units(self) -> Units:
         return Units(len(self.rows), self.groups)
-
-    def learnable(self, positions: np.ndarray) -> np.ndarray:
-        return positions if self.surplus is None else positions[~self.surplus[positions]]
 
     def testable(self, positions: np.ndarray) -> np.ndarray:
         return positions if self.only_trains is None else positions[~self.only_trains[positions]]
@@ -49,8 +45,6 @@ class Layout:
         if windows is None and (self.groups is None or (self.copies is None and not pools)):
             return Splits(drawn.count, lambda number: self._without_picked(*drawn.make(number)))
         plain_fold = plain_folds(units, spec.folds, spec.seed) if pools and windows is None else None
-        if plain_fold is not None and self.surplus is not None:  # their originals are all that is left to learn from
-            plain_fold[units.any_of(self.surplus)[units.of_row] & ~self.surplus] = -1
 
         @lru_cache(maxsize=2)
         def strata(number: int) -> Strata:
@@ -63,7 +57,7 @@ class Layout:
             return strata_of(units, self.copies, held, plain_fold == number)
 
         def make(number: int) -> Split:
-            return self._without_picked(self.learnable(strata(number).training), strata(number).unrelated)
+            return self._without_picked(strata(number).training, strata(number).unrelated)
 
         def plain(number: int) -> np.ndarray | None:
             rows = strata(number).plain if pools else None
@@ -72,13 +66,7 @@ class Layout:
         return Splits(drawn.count if windows is None else count, make, plain)
 
     def state(self) -> State:
-        return {
-            "rows": self.rows,
-            "groups": self.groups,
-            "copies": self.copies,
-            "windows": self.windows,
-            "surplus": self.surplus,
-        }
+        return {"rows": self.rows, "groups": self.groups, "copies": self.copies, "windows": self.windows}
 
     @classmethod
     def restore(cls, state: State, table_rows: int) -> "Layout":
@@ -87,5 +75,4 @@ class Layout:
         windows = optional_array(state, "windows", np.int32, rows.shape, within=(0, len(rows)))
         if not len(rows) or (np.diff(rows) <= 0).any() or (windows is not None and not np.bincount(windows).all()):
             raise Damaged("layout")
-        copies, surplus = (optional_array(state, key, bool, rows.shape) for key in ("copies", "surplus"))
-        return cls(rows, groups, copies, windows, surplus)
+        return cls(rows, groups, optional_array(state, "copies", bool, rows.shape), windows)

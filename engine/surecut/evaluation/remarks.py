@@ -9,6 +9,7 @@ class Code(StrEnum):
     TEST_UNLABELLED = "test-unlabelled"
     TEST_NEW_CLASS = "test-new-class"
     TEST_UNREADABLE = "test-unreadable"
+    OVERSAMPLED = "oversampled"
     STOPPED_EARLY = "stopped-early"
     CANCELLED = "cancelled"
     NOT_REFITTED = "not-refitted"

@@ -93,6 +93,8 @@ class _Running:
             self.remarks.append(Remark(Code.UNLABELLED, unlabelled, table.name))
         if study.data.features.prose and not spec.entry.reads_words:
             self.remarks.append(Remark(Code.WORDS_UNREAD, text=spec.algorithm))
+        if study.oversampled:
+            self.remarks.append(Remark(Code.OVERSAMPLED, study.oversampled))
         self.pool = Pool(self.testable.labels, units, self.confidences)
         self.splits_planned = 1 if self.has_test_file else study.splits.count
         self.majority_class, self.majority_accuracy = self._majority()
@@ -171,7 +173,7 @@ class _Running:
 
     def _test_file(self) -> Iterator[bool]:
         self.first = new_classifier(self.study)
-        for candidate in self.first.fit_in_steps(self.study.learnable, self.part):
+        for candidate in self.first.fit_in_steps(self.study.data, self.part):
             yield self._show(candidate)
         self.pool.add(np.arange(len(self.testable)), self.first.predict(self.testable.features, self.part))
         self.status = "Tested"
@@ -183,7 +185,7 @@ class _Running:
         return True
 
     def _finish(self) -> FinalModel:
-        study, training, classifier = self.study, self.study.learnable, self.first
+        study, training, classifier = self.study, self.study.data, self.first
         if classifier is None:
             classifier = new_classifier(study)
             classifier.fit(training, self.part)

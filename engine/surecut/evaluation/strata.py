@@ -15,8 +15,8 @@ from surecut.evaluation.splits import Stream, Units, calibration_draw, random_sh
 NEWCOMERS = 1 / 3
 # A group with more copies adds little evidence, and the final model would be much the worse for never meeting it.
 MOST_COPIES_LOCKED = 50
-# Copies that move this share of the rows between the classes were made on purpose, and would mislead a learner.
-MISLEADING_SHIFT = 0.03
+# Copies were made on purpose if they move this share of the rows between classes, while the largest has hardly any.
+OVERSAMPLING_SHIFT, HARDLY_ANY = 0.03, 0.02
 
 
 @dataclass(frozen=True)
@@ -68,17 +68,19 @@ def plain_folds(units: Units, folds: int, seed: int) -> np.ndarray:
     return (random_shares(units.rows, seed, Stream.PLAIN) * folds).astype(np.int32)
 
 
-def surplus_copies(units: Units, copies: np.ndarray | None, labels: np.ndarray) -> np.ndarray | None:
-    """The copies that no model should learn from, as of an oversampled class.
+def oversampled_copies(groups: np.ndarray | None, copies: np.ndarray | None, labels: np.ndarray) -> np.ndarray:
+    """The positions of copies that would mislead a learner about the mix of classes.
 
     Heaps stay, and so do copies among rows that disagree on the label: there, how often a row occurs is knowledge.
     """
-    if copies is None:
-        return None
+    none = np.empty(0, np.int64)
+    if copies is None or copies.all() or copies[labels == np.bincount(labels[~copies]).argmax()].mean() > HARDLY_ANY:
+        return none
+    units = Units(len(labels), groups)
     disagrees = units.any_of(labels != labels[units.first_rows][units.of_row])
     surplus = copies & ~(disagrees | _many_copies(units, copies))[units.of_row]
-    mixes = [np.bincount(each, minlength=labels.max() + 1) / len(each) for each in (labels, labels[~surplus])]
-    return surplus if np.abs(mixes[0] - mixes[1]).sum() / 2 >= MISLEADING_SHIFT else None
+    before, after = (np.bincount(each, minlength=labels.max() + 1) / len(each) for each in (labels, labels[~surplus]))
+    return np.flatnonzero(surplus) if np.abs(before - after).sum() / 2 >= OVERSAMPLING_SHIFT else none
 
 
 def _many_copies(units: Units, copies: np.ndarray | None) -> np.ndarray:

@@ -12,7 +12,7 @@ from surecut.evaluation.remarks import Code, Remark
 from surecut.evaluation.result import RunResult
 from surecut.evaluation.spec import RunSpec
 from surecut.evaluation.splits import Splits, Units
-from surecut.evaluation.strata import forward_strata, locked_strata, surplus_copies
+from surecut.evaluation.strata import forward_strata, locked_strata, oversampled_copies
 from surecut.evaluation.timeline import times_of, windows_of
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
@@ -36,6 +36,7 @@ class Study:
     locked_plain: Training | None = None  # and, if some rows are related, a plain share
     groups: np.ndarray | None = None  # for each row of the table, as the next
     times: np.ndarray | None = None
+    oversampled: int = 0  # copies that were left out
 
     def times_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.times is None else self.times[rows]
@@ -45,13 +46,8 @@ class Study:
         features = self.data.features
         return max(1, features.matrix.nnz if features.is_sparse else len(features) * len(features.levels))
 
-    @cached_property
-    def learnable(self) -> Training:
-        """What the final model learns from."""
-        return self.data if self.layout.surplus is None else self.data.take(np.flatnonzero(~self.layout.surplus))
-
     def training(self, split: int) -> Training:
-        return self.learnable if self.spec.protocol == "file" else self.data.take(self.splits.make(split)[0])
+        return self.data if self.spec.protocol == "file" else self.data.take(self.splits.make(split)[0])
 
 
 def _relabelled(spec: RunSpec, codes: np.ndarray, classes: tuple[str, ...]) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -100,6 +96,9 @@ def _lay_out(table: Table, data: Training, spec: RunSpec) -> Study:
     def testable(rows: Training) -> Training:
         return rows if (picked := picked_in(rows)) is None else rows.take(np.flatnonzero(~picked))
 
+    surplus = oversampled_copies(data.groups, copies_in(data), data.labels)
+    if len(surplus):
+        data = data.take(np.delete(np.arange(len(data)), surplus))
     if spec.goal and spec.calibration_share:
         units = Units(len(data), data.groups)
         units.require(3, "A run with a goal")
@@ -116,9 +115,10 @@ def _lay_out(table: Table, data: Training, spec: RunSpec) -> Study:
         count = max(1, round(POOLED_SHARE / spec.test_share)) if spec.pools and len(data) < PLENTY_OF_ROWS else 1
         windows = windows_of(times[data.features.rows], spec.test_share, min(count, MOST_WINDOWS), picked_in(data))
     layout = Layout(data.features.rows, data.groups, copies_in(data), windows, only_trains=picked_in(data))
-    layout = replace(layout, surplus=surplus_copies(layout.units, layout.copies, data.labels))
     layout.units.require(2, "Splitting")
-    return Study(spec, data, layout, layout.splits(spec, data.labels), locked, locked_plain, table.groups(), times)
+    return Study(
+        spec, data, layout, layout.splits(spec, data.labels), locked, locked_plain, table.groups(), times, len(surplus)
+    )
 
 
 def study_of(table: Table, spec: RunSpec, layout: Layout) -> Study:

@@ -14,6 +14,7 @@ _REMARKS = {
     Code.TEST_UNLABELLED: "{text} has {rows} left out for want of a label.",
     Code.TEST_NEW_CLASS: "{text} has {rows} of a class that training lacks, which no answer can get right.",
     Code.TEST_UNREADABLE: "{text} has {rows} with an unseen or unreadable value, tested all the same.",
+    Code.OVERSAMPLED: "Left out {rows} that only repeat others, as some classes seem to have been oversampled.",
     Code.STOPPED_EARLY: "Stopped early, after {splits}.",
     Code.CANCELLED: "Cancelled after {splits}.",
     Code.NOT_REFITTED: "With so many rows, the final model is the split's, from {count:,} of them.",
@@ -82,7 +83,7 @@ def protocol_text(result: RunResult) -> str:
     if layout.groups is not None and spec.protocol != "file":
         text += ", keeping related rows on one side"
         if layout.copies is not None:
-            text += " and counting copies once" + ("" if layout.surplus is None else ", in learning too")
+            text += " and counting copies once"
     if spec.pools:
         text += "; the pooled answers calibrate, and the final model learned from every row"
     elif spec.goal:
