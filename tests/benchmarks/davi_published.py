@@ -26,11 +26,7 @@ PUBLISHED = {
 
 def ungrouped(name):
     """Davi splits by row, though Parkinsons has several recordings of each person."""
-    table = read_table(table_path(name))
-    for column in table.columns:
-        if column.role == "group":
-            table = table.with_role(column.name, "ignored")
-    return table
+    return read_table(table_path(name)).with_choices({"splits": {"group": "off"}})
 
 
 def result_of(table, algorithm, scaling):
