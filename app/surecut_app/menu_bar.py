@@ -64,12 +64,12 @@ def is_working(app: "Controller") -> bool:
     return bool(app.tasks.shown()) or app.running.busy
 
 
-def can_undo(app: "Controller") -> bool:
+def is_desk_free(app: "Controller") -> bool:
     return bool(app.reviewing.desk and not app.reviewing.desk.is_paused)
 
 
 def has_row(app: "Controller") -> bool:
-    return bool(can_undo(app) and app.reviewing.desk and app.reviewing.desk.row is not None)
+    return bool(is_desk_free(app) and app.reviewing.desk and app.reviewing.desk.row is not None)
 
 
 def has_review(app: "Controller") -> bool:
@@ -132,7 +132,7 @@ FILE = Menu("file", "&File", [
     EXPORT,
     SEPARATOR,
     AppAction("close", "&Close", "Close the desk, whose answers are kept, or else the project.",
-              lambda app: app.opening.close(), lambda app: has_table(app) or at_desk(app), ["Ctrl+W"]),
+              lambda app: app.opening.close(), lambda app: has_table(app) or is_desk_free(app), ["Ctrl+W"]),
     WindowAction("quit", "&Quit", "Close Surecut.",
                  lambda dialogs: dialogs.parent.close(), keys=["Ctrl+Q"]),
 ])
@@ -184,7 +184,7 @@ REVIEW = Menu("review", "Revie&w", [
     AppAction("skip", "S&kip this row", "Leave it for later, or for a colleague.",
               lambda app: app.answering.skip(), has_row, ["Ctrl+K"]),
     AppAction("undo", "&Undo", "Take back the last answer.",
-              lambda app: app.answering.undo(), can_undo, ["Ctrl+Z"]),
+              lambda app: app.answering.undo(), is_desk_free, ["Ctrl+Z"]),
     AppAction("add_class", "Add a &class…", "For a row that fits none of the classes.",
               lambda app: app.answering.add_class(), has_row, ["Ctrl+N"]),
     AppAction("answer_set", "&Answer a set…", "Give one class to all the open rows that match a filter.",

@@ -50,10 +50,9 @@ class Answering:
     def answer_set(self) -> None:
         if not (desk := self._reviewing.review):
             return
-        session, tasks = desk.session, self._context.tasks
-        dialog = AnswerSetDialog(desk.table, session.open_rows(), session.classes, tasks, self._dialogs.parent)
+        dialog = AnswerSetDialog(desk, self._context.tasks, self._dialogs.parent)
         if self._dialogs.run(dialog) and dialog.confirm.isEnabled():
-            session.answer_all(dialog.rows, name := dialog.answer.currentText())
+            desk.session.answer_all(dialog.rows, name := dialog.answer.currentText())
             desk.move_on(f"{counted(len(dialog.rows), 'row')}: {name}")
 
     def _follow(self) -> None:

@@ -1,7 +1,8 @@
-"""Opening, resuming and closing the desk. Whatever is open stays until its successor is ready."""
+"""Opening, resuming and closing the desk."""
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from PySide6.QtCore import QLockFile
 from surecut.api.model import Model
 from surecut.io.options import ReadOptions
 from surecut.model.mistakes import Mistake, likely_mistakes
-from surecut.promise.goal import Goal
+from surecut.promise.goal import NO_GOAL, Goal
 from surecut.review import history
 from surecut.review.session import Session
 from surecut.runtime.errors import SurecutError
@@ -73,7 +74,8 @@ class Reviewing:
             return
         dialog = BacklogDialog(table, self._workspace.goal.target or USUAL_TARGET, self._dialogs.parent)
         if self._dialogs.run(dialog):
-            goal = Goal(round(dialog.target.value() / 100, 3))
+            goal = self._workspace.goal if dialog.label == table.label else NO_GOAL  # its miss limits name classes
+            goal = replace(goal, target=round(dialog.target.value() / 100, 3))
             terms = ReviewTerms(table, goal, label=dialog.label, classes=dialog.listed_classes)
             self._open(table.name, lambda _: terms)
 
@@ -140,9 +142,9 @@ class Reviewing:
         def show(opened: tuple[ReviewTerms, Session, QLockFile]) -> None:
             terms, session, lock = opened
             self._switch(ReviewDesk(terms, session), lock)
-            folder = self._context.preferences.folder
             self._context.preferences.remember(terms.file)
-            self._context.preferences.folder = str(terms.table.path.parent) if terms.table.path else folder
+            if terms.table.path:  # what is saved next belongs beside the data
+                self._context.preferences.folder = str(terms.table.path.parent)
             if session.lost_answers:
                 lost = counted(session.lost_answers, "earlier answer")
                 self._context.say(f"Left out {lost}, as the rows of {terms.table.name} have changed.")

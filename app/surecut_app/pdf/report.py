@@ -180,7 +180,7 @@ class _Typesetter:
         self.line(report.title, Style(160, bold=True), after=GAP)
         for block in front.blocks:
             self.block(block, leads=block is front.blocks[0])
-        if self.paper.page == 1:
+        if sections and self.paper.page == 1:
             self.paper.turn()
         for section in sections:
             self.paper.y += 4 * GAP * (self.paper.y > TOP)

@@ -52,7 +52,7 @@ class CorrectionDesk(Desk):
     def explain(self, row: int, job: Job) -> Evidence:
         mistake = self._mistakes[row]
         others = f"{percent(mistake.share, 0)} of its neighbours are {quoted(mistake.suggested)}"
-        return Evidence([f"it is labelled {quoted(mistake.label)}, but {others}"])
+        return Evidence(f"It is labelled {quoted(mistake.label)}, but {others}.")
 
     def add_class(self, name: str) -> str:
         if name not in self._classes:

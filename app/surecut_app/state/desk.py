@@ -21,10 +21,19 @@ from surecut_app.state.review_terms import ReviewTerms
 ROWS_AHEAD = 3
 MOST_CELLS = 200
 BRIEF_COLUMNS = 24
+ON_HOLD = "This file differs from the rows that checked the model, so it is on hold until an audit confirms it."
+LONGEST_VALUE, MEASURED_ROWS = 40, 100  # a column with more characters in one of its first rows holds texts
+
+
+class RowCells(NamedTuple):
+    """Each with its column's name."""
+
+    texts: list[tuple[str, str]]
+    values: list[tuple[str, str]]
 
 
 class Evidence(NamedTuple):
-    reasons: Sequence[str] = ()
+    reasons: str = ""
     similar: Sequence[tuple[str, ...]] = ()  # each one's name, its class, and its cells in the desk's brief columns
 
 
@@ -46,7 +55,14 @@ class Desk(ABC):
         self.is_paused = False  # while a worker reads the answers
         self.evidence: dict[int, Evidence] = {}
         self._columns = [name for name in table.grid.names if name not in (label, table.id_column)][:MOST_CELLS]
-        self.brief_columns = self._columns[:BRIEF_COLUMNS]
+        first = table.text(range(min(table.row_count, MEASURED_ROWS)), self._columns)
+        self._texts = {
+            name
+            for cells in first
+            for name, cell in zip(self._columns, cells, strict=True)
+            if len(cell) > LONGEST_VALUE
+        }
+        self.brief_columns = sorted(self._columns, key=lambda name: name not in self._texts)[:BRIEF_COLUMNS]
 
     @property
     @abstractmethod
@@ -106,15 +122,21 @@ class Desk(ABC):
         rows = [] if self.row is None else [self.row, *self.upcoming()]
         return next((row for row in rows if row not in self.evidence), None)
 
+    @property
+    def has_texts(self) -> bool:
+        """They lead the brief columns."""
+        return bool(self._texts)
+
     def title_of(self, row: int) -> str:
         name = self.table.ids([row])[0]
         return f"Row {name}" if name.isdigit() else name or f"Row {row + 1}"
 
-    def cells(self, row: int) -> list[tuple[str, str]]:
+    def cells(self, row: int) -> RowCells:
         cells = list(zip(self._columns, self.table.text([row], self._columns)[0], strict=True))
         if sparse := self.table.grid.sparse:
             cells.append(("features", sparse.text(np.array([row]))[0]))
-        return cells
+        texts = [(name, value) for name, value in cells if name in self._texts or len(value) > LONGEST_VALUE]
+        return RowCells(texts, [cell for cell in cells if cell not in texts])
 
     def brief(self, table: Table, row: int) -> list[str]:
         """A row of this table or a like one, on one line."""
@@ -147,6 +169,10 @@ class ReviewDesk(Desk):
     def overview(self) -> Overview:
         progress, goal = self.progress, self.session.goal
         words = progress_line(progress), audit_line(progress, goal), guarantee(progress, goal)
+        if progress.finished:  # the guarantee is then the news
+            words = words[0], words[2], words[1]
+        elif self.session.on_hold and not progress.auto:
+            words = words[0], f"{ON_HOLD} {words[1]}", words[2]
         to_go = progress.open if progress.to_go is None else progress.to_go
         done = 1 if progress.finished else progress.answers / max(progress.answers + to_go, 1)
         has_failed = progress.verdict and progress.verdict.standing is Standing.FAILED
@@ -161,7 +187,8 @@ class ReviewDesk(Desk):
 
     def explain(self, row: int, job: Job) -> Evidence:
         why = self.session.explain(row, job)
-        return Evidence(why.reasons, [self._described(each) for each in why.similar])
+        reasons = f"What counted most: {'; '.join(why.reasons).rstrip('.')}." if why.reasons else ""
+        return Evidence(reasons, [self._described(each) for each in why.similar])
 
     def _described(self, similar: Similar) -> tuple[str, ...]:
         """A model keeps only the names of its training rows, so those are looked up in its table."""

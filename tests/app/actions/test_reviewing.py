@@ -107,6 +107,21 @@ def test_a_scored_file_is_finished_by_keys_and_ends_in_one_file_a_report_and_a_h
     assert user.bench.isVisible() and not user.dialogs.problems
 
 
+def test_a_saved_model_reviews_a_file_on_hold_and_the_audit_releases_it(new_user, tmp_path):
+    user = new_user(write_table(tmp_path / "past.csv", gap=2))
+    run(user)
+    user.choose("save_model", tmp_path / "m.surecut-model")
+    rows = read_rows(write_table(tmp_path / "new.csv", rows=400, gap=2, seed=1))
+    truth = [row.pop("class") for row in rows]
+    write_rows(tmp_path / "new.csv", [row | {"x0": float(row["x0"]) / 10 + 1} for row in rows])
+    user = new_user(answers=[None])
+    user.dialogs.answers = ["Review a file…"]
+    user.choose("open", tmp_path / "m.surecut-model", tmp_path / "new.csv")
+    assert "on hold" in user.controller.desk_page.banner.text() and desk_of(user).progress.auto == 0
+    answer(user, truth)
+    assert desk_of(user).progress.auto > 200 and "confirmed" in user.controller.desk_page.banner.text()
+
+
 def test_the_next_launch_resumes_a_review_that_a_second_window_cannot_share(new_user, user, week):
     asked = answer(user, week[1], 7)
     second = new_user()
@@ -143,7 +158,6 @@ def test_typing_finds_a_class_and_skip_and_undo_work_from_the_keyboard(tickets):
 def test_a_filtered_set_is_answered_and_undone_at_once(tickets):
     def fill_in(dialog):
         assert isinstance(dialog, AnswerSetDialog) and not dialog.confirm.isEnabled()
-        dialog.column.setCurrentText("text")
         dialog.text.setText("POST")
         dialog.answer.setCurrentIndex(5)
         tickets.wait(dialog.confirm.isEnabled)

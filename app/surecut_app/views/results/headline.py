@@ -11,6 +11,7 @@ from surecut_app.views.widgets.banner import Banner
 from surecut_app.views.widgets.basic import button
 
 Words = tuple[str, str, str]  # the lead, the rest of the news, and the small print
+BACKLOG = "If the rows have few answers yet, or none, choose Review > Label a backlog."
 
 
 def _while_live(live: LiveRun) -> Words:
@@ -68,7 +69,8 @@ class Headline(Banner):
         elif workspace.live:
             self.show_words(_while_live(workspace.live), bool(workspace.live.warning))
         elif workspace.obstacle:
-            self.show_words(workspace.obstacle, is_warning=True)
+            lead, cause = workspace.obstacle
+            self.show_words((lead, f"{cause} {BACKLOG}"), is_warning=True)
         elif workspace.table:
             self.show_words(invitation_to_run(workspace.table, workspace.goal), workspace.table.label_is_guess)
 

@@ -14,12 +14,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from surecut.io.names import key
 from surecut.runtime.phrases import counted, quoted
 from surecut.table.table import Table
+from surecut_app.state.desk import ReviewDesk
 from surecut_app.state.row_filter import rows_matching
 from surecut_app.state.setup import LISTED_COLUMNS
 from surecut_app.tasks import Task, Tasks
-from surecut_app.views.widgets.basic import LayoutPart, column, combo, having, label, row
+from surecut_app.views.widgets.basic import LayoutPart, ShortLabel, column, combo, having, label, row
 from surecut_app.views.widgets.tables import ListView
 
 PREVIEWED_ROWS, PREVIEWED_COLUMNS = 100, 20
@@ -55,7 +57,7 @@ class BacklogDialog(Question):
         self.target = having(QDoubleSpinBox(), accessibleName="Target accuracy", decimals=1, suffix=" %")
         self.target.setRange(50, 99.9)
         self.target.setValue(100 * target)
-        self.found = label("", "muted", wrap=True)
+        self.found = ShortLabel("muted")
         form = QFormLayout()
         for title, field in (
             ("C&olumn", self.column),
@@ -67,8 +69,9 @@ class BacklogDialog(Question):
         what = (
             "You answer the rows that teach Surecut most. It decides the rest once it can guarantee the target on them."
         )
-        self.lay_out(label(what, wrap=True), form, first=self.column)
+        self.lay_out(label(what, wrap=True), form, first=self.classes)
         self.column.editTextChanged.connect(self._describe)
+        self.classes.textChanged.connect(self._describe)
         self._describe()
 
     @property
@@ -80,12 +83,12 @@ class BacklogDialog(Question):
         return tuple(dict.fromkeys(filter(None, map(str.strip, self.classes.toPlainText().splitlines()))))
 
     def _describe(self) -> None:
-        text = "A new column. List its classes below."
-        if content := self._table.contents.get(self.label):
-            blanks = int(content.cells.blank().sum())
-            text = f"{counted(blanks, 'row')} to label; {self._table.row_count - blanks:,} already labelled."
+        text, blanks, rows = "A new column. List its classes below.", self._table.row_count, self._table.row_count
+        if own := next((name for name in self._table.grid.names if key(name) == key(self.label)), None):
+            blanks = self._table.column(own).missing
+            text = f"{counted(blanks, 'row')} to label, and {rows - blanks:,} already labelled."
         self.found.setText(text)
-        self.confirm.setEnabled(bool(self.label))
+        self.confirm.setEnabled(bool(self.label and blanks and (blanks < rows or self.listed_classes)))
 
 
 def _likeliest_column(table: Table) -> str:
@@ -122,7 +125,7 @@ class ConflictsDialog(Question):
         self.table = ListView("Conflicts", sortable=False)
         self.table.fill(("Row", "Ours", "Theirs", *columns), conflicts)
         self.table.horizontalHeader().setStretchLastSection(True)
-        what = "These rows already had another answer, which has been kept. Select any where theirs is right."
+        what = "These rows have two different answers, and nothing was overwritten. Select any where theirs is right."
         self.lay_out(
             label(news, bold=True, wrap=True), label(what, wrap=True), self.table, first=self.table, grow=self.table
         )
@@ -135,21 +138,19 @@ class ConflictsDialog(Question):
 
 
 class AnswerSetDialog(Question):
-    def __init__(self, table: Table, rows: np.ndarray, classes: Sequence[str], tasks: Tasks, parent: QWidget) -> None:
+    def __init__(self, desk: ReviewDesk, tasks: Tasks, parent: QWidget) -> None:
         super().__init__("Answer a set of rows", "Answer them", parent)
-        self._table, self._open, self._tasks = table, rows, tasks
+        self._table, self._open, self._tasks = desk.table, desk.session.open_rows(), tasks
         self._search: Task | None = None
-        self.rows = rows[:0]
+        self.rows = self._open[:0]
         self.column, self.test = combo("Column", "The column to look in.", 18), combo("Test", "How to compare.")
-        self.column.addItems(table.grid.names[:LISTED_COLUMNS])
-        self.column.setCurrentText(
-            next((name for name in table.grid.names if table.column(name).role == "feature"), "")
-        )
+        self.column.addItems(desk.table.grid.names[:LISTED_COLUMNS])
+        self.column.setCurrentText(next(iter(desk.brief_columns), ""))
         self.test.addItems(["contains", "is"])
         self.text = having(QLineEdit(), accessibleName="The text to look for")
         self.answer = combo("Class", "The class that all these rows get.", 24)
         self.answer.setPlaceholderText("Choose a class")
-        self.answer.addItems(list(classes))
+        self.answer.addItems(list(desk.classes))
         self.count, self.preview = label("Type what to look for.", "muted"), ListView("Matching rows", sortable=False)
         where = row(label("Open rows where"), self.column, self.test, self.text, grow=self.text)
         give = row(label("get the class"), self.answer, grow=self.answer)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from surecut.presentation.wording import percent, target_percent
+from surecut.promise.confirmation import Standing
 from surecut.review.history import Entry
 from surecut_app.theme import colours
 from surecut_app.views.widgets.basic import column, describe, having, label, resize_font
@@ -27,7 +28,7 @@ class HistoryChart(QWidget):
         super().__init__()
         describe(self, "Chart of the model's files", "The table below has the same figures.")
         resize_font(self, 0.9)
-        self.setMinimumHeight(250)
+        self.setMinimumHeight(280)
         self._entries = entries[-CHARTED:]
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -35,15 +36,15 @@ class HistoryChart(QWidget):
         half, step = (self.height() - line) / 2, self.width() / max(len(self._entries), 6)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_accuracy(painter, QRectF(0, 2 * line, step, half - 2.5 * line))
-            self._paint_shares(painter, QRectF(0, half + 2 * line, step, half - 2 * line))
+            self._paint_accuracy(painter, QRectF(0, 2.5 * line, step, half - 3 * line))
+            self._paint_shares(painter, QRectF(0, half + 2.5 * line, step, half - 2.5 * line))
             for place, entry in enumerate(self._entries):
                 name = self.fontMetrics().elidedText(entry.file, Qt.TextElideMode.ElideMiddle, int(step) - 6)
                 painter.drawText(QRectF(place * step, self.height() - line, step, line), CENTRED, name)
 
     def _paint_title(self, painter: QPainter, first: QRectF, title: str) -> None:
         painter.setPen(QColor(colours().muted))
-        painter.drawText(QPointF(0, first.top() - 1.2 * self.fontMetrics().height()), title)
+        painter.drawText(QPointF(0, first.top() - 1.6 * self.fontMetrics().height()), title)
         painter.setPen(QColor(colours().text))
 
     def _paint_figure(self, painter: QPainter, first: QRectF, place: int, top: float, figure: str) -> None:
@@ -59,14 +60,15 @@ class HistoryChart(QWidget):
         def height(accuracy: float) -> float:
             return first.bottom() - first.height() * (accuracy - floor) / (1 - floor)
 
-        title = "Right, of the automatic rows that were checked"
+        title = "Accuracy of the automatic rows, by their audit; hollow while it is too few to tell"
         if target:
-            title += f" (the dashed line is the target, {target_percent(target)})"
+            title += f". Dashed: the target, {target_percent(target)}"
             painter.setPen(QPen(QColor(colours().faint), 1, Qt.PenStyle.DashLine))
             painter.drawLine(QPointF(0, height(target)), QPointF(self.width(), height(target)))
         self._paint_title(painter, first, title)
         for place, accuracy in audits:
-            painter.setBrush(QColor(colours().warning if target and accuracy < target else colours().of(2)))
+            fills = {Standing.CONFIRMED: colours().of(2), Standing.FAILED: colours().warning}
+            painter.setBrush(QColor(fills.get(self._entries[place].standing or Standing.TOO_FEW, colours().window)))
             painter.drawEllipse(QPointF((place + 0.5) * first.width(), height(accuracy)), 4, 4)
             self._paint_figure(painter, first, place, height(accuracy) - 4, percent(accuracy))
 

@@ -25,6 +25,7 @@ from surecut_app.views.workbench import SMALLEST
 
 STEPS = 1000
 SIMILAR_LINES = 5
+PAUSED = "Surecut is working with your answers. The desk carries on when that is done."
 
 
 def _card(*parts: LayoutPart, grow: LayoutPart = None) -> QFrame:
@@ -57,16 +58,17 @@ class DeskPage(QWidget):
         self.setMinimumSize(SMALLEST)
         self.picker.paged.connect(self._page)
 
-    def _keyed(self, action: str, title: str, style: str = "") -> QPushButton:
+    def _keyed(self, action: str, title: str = "", style: str = "") -> QPushButton:
         """A button that names its key."""
         keys = self._menus.actions[action].shortcut()
+        title = title or self._menus.actions[action].text().replace("&", "")
         return self._menus.button(action, style, f"{title}  ({keys.toString(keys.SequenceFormat.NativeText)})")
 
     def _working_stage(self) -> QWidget:
         self.title, self.card, self.picker = ShortLabel(), RowCard(), ClassPicker()
         resize_font(self.title, 1.3, bold=True)
         self.name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.reasons, self.similar = ShortLabel("muted"), ListView("Similar rows", sortable=False)
+        self.reasons, self.similar = ShortLabel(), ListView("Similar rows", sortable=False)
         self.similar.horizontalHeader().setStretchLastSection(True)
         self.similar.setFixedHeight((SIMILAR_LINES + 2) * (self.fontMetrics().height() + 8))  # with its header and bar
         keeps_its_room = self.similar.sizePolicy()
@@ -85,8 +87,8 @@ class DeskPage(QWidget):
     def _resting_stage(self) -> QWidget:
         self.message = label(scale=1.3, wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._next_steps = [self._menus.button("revisit"), self._menus.button("finished_file", "primary")]
-        self._next_steps += [self._menus.button(name) for name in ("review_report", "relearn", "history")]
+        self._next_steps = [self._menus.button("revisit"), self._keyed("finished_file", "", "primary")]
+        self._next_steps += [self._keyed("review_report"), self._keyed("relearn"), self._menus.button("history")]
         return _card(STRETCH, self.message, 10, row(STRETCH, *self._next_steps, STRETCH), STRETCH)
 
     def show_desk(self, desk: Desk | None) -> None:
@@ -111,7 +113,8 @@ class DeskPage(QWidget):
         if not (desk := self._desk):
             return
         self.refreshing.emit()
-        overview, same_row = desk.overview(), desk.row == self._shown_row
+        shown = None if desk.is_paused else desk.row
+        overview, same_row = desk.overview(), shown == self._shown_row
         self.banner.show_words(
             overview.words, overview.is_warning, may_shrink=desk.row is None
         )  # the row must not jump
@@ -119,26 +122,28 @@ class DeskPage(QWidget):
         self.last.setText(
             " · ".join(filter(None, (desk.last, "Learning in the background" if desk.is_learning else "")))
         )
-        self._stages.setCurrentWidget(self._resting if desk.row is None else self._working)
-        self._shown_row = desk.row
-        if desk.row is None:
-            self.message.setText(desk.when_empty())
+        self._stages.setCurrentWidget(self._resting if shown is None else self._working)
+        self._shown_row = shown
+        if shown is None:
+            self.message.setText(PAUSED if desk.is_paused else desk.when_empty())
             for button in self._next_steps:
                 button.setVisible(button.isEnabled() and not desk.is_learning)
         else:
-            self.picker.show_classes(desk.classes, desk.likeliest(desk.row), same_row)
-        if desk.row is not None and not same_row:
-            self.title.setText(desk.title_of(desk.row))
-            self.card.show_cells(desk.cells(desk.row))
+            self.picker.show_classes(desk.classes, desk.likeliest(shown), same_row)
+        if shown is not None and not same_row:
+            self.title.setText(desk.title_of(shown))
+            self.card.show_cells(desk.cells(shown))
             self._show_evidence()
-        if not same_row or desk.row is None:
+        if shown is None or not same_row:
             self.take_focus()
 
     def _show_evidence(self) -> None:
         if self._desk and self._desk.row is not None:
             reasons, similar = self._desk.evidence.get(self._desk.row, Evidence())
-            self.reasons.setText(f"What counted most: {'; '.join(reasons)}." if reasons else "")
+            self.reasons.setText(reasons)
             self.similar.fill(("Similar row", "Its class", *self._desk.brief_columns), similar)
+            if self._desk.has_texts:
+                self.similar.setColumnWidth(2, self.card.width() * 3 // 5)
             self.similar.setVisible(bool(similar))
 
     def _page(self, direction: int) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextLength, QTextTableFormat
 from PySide6.QtWidgets import QFrame, QTextEdit
 
+from surecut_app.state.desk import RowCells
 from surecut_app.theme import colours
 from surecut_app.views.widgets.basic import having, resize_font
 
-LONGEST_IN_A_GRID = 40  # characters
-LONGEST_SHOWN = 20_000
+LONGEST_SHOWN = 20_000  # characters
 ONE_COLUMN_CELLS = 9
 
 
@@ -20,16 +20,15 @@ class RowCard(QTextEdit):
         self.setFrameShape(QFrame.Shape.NoFrame)
         resize_font(self, 1.3)
 
-    def show_cells(self, cells: Sequence[tuple[str, str]]) -> None:
-        """Long texts come first, each under its name. The other cells follow in a grid."""
+    def show_cells(self, cells: RowCells) -> None:
+        """Texts come first, each under its name. The other cells follow in a grid."""
         self.clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
-        for name, value in cells:
-            if len(value) > LONGEST_IN_A_GRID:
-                self._write_text(cursor, name, value)
-        if short := [(name, value) for name, value in cells if len(value) <= LONGEST_IN_A_GRID]:
-            self._write_grid(cursor, short)
+        for name, value in cells.texts:
+            self._write_text(cursor, name, value)
+        if cells.values:
+            self._write_grid(cursor, cells.values)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
@@ -48,7 +47,7 @@ class RowCard(QTextEdit):
         layout.setBorder(0)
         layout.setCellSpacing(0)
         layout.setCellPadding(3)
-        even = QTextLength(QTextLength.Type.PercentageLength, 48 / across)  # so that no cell moves from row to row
+        even = QTextLength(QTextLength.Type.PercentageLength, 24)  # so that no cell moves from row to row
         layout.setColumnWidthConstraints([even] * (2 * across))
         grid = cursor.insertTable(down, 2 * across, layout)
         for place, (name, value) in enumerate(cells):
