@@ -27,7 +27,12 @@ def progress_line(progress: Progress) -> str:
     given = f"{counted(progress.answers, 'answer')} given"
     if progress.to_go is None:
         return f"{given}. After a few more, Surecut can tell how many it needs.{skipped}"
-    return f"{given}, and about {about(progress.to_go):,} to go.{skipped}"
+    to_go = min(about(progress.to_go), progress.rows - progress.person)
+    if progress.cover == "promise" and not progress.open:
+        return f"Every row has a class, under the model's promise. About {to_go:,} more would confirm it on this file."
+    if progress.cover == "promise":
+        return f"{given}. {progress.open:,} still need a person; with the audit, about {to_go:,} to go.{skipped}"
+    return f"{given}, and about {to_go:,} to go.{skipped}"
 
 
 def audit_line(progress: Progress, goal: Goal) -> str:
@@ -43,6 +48,8 @@ def audit_line(progress: Progress, goal: Goal) -> str:
         return f"Audit failed: on {checked}, {estimate}{misses}.{after}"
     if not verdict.to_check:
         return "No row is left to audit."
+    if progress.waits_for_colleague:
+        return f"Audit: {checked} so far. It waits for rows that are with a colleague."
     so_far = f"{checked} so far, and " if verdict.checked else ""
     return f"Audit: {so_far}about {counted(about(verdict.to_check), 'more answer')} would confirm it."
 
@@ -81,10 +88,10 @@ def what_was_done(progress: Progress, first: Verdict | None, on_hold: bool) -> l
         lines.append(f"{counted(came_labelled, 'row')} came with a label, and count as a person's.")
     if on_hold:
         lines.append("The file was put on hold, as it differs from the rows that checked the model's promise.")
-    if first and progress.attempts > 1 and first.standing is Standing.FAILED:
+    if first and first.standing is Standing.FAILED and progress.verdict and progress.verdict.standing != first.standing:
         lines.append(
             f"The first audit failed: the model was right on about {percent(first.accuracy)} of the rows that it would "
-            f"decide. Those decisions were withdrawn, and this is attempt {progress.attempts:,}."
+            "decide. Those decisions were withdrawn, for a stricter threshold or a new model."
         )
     if progress.skipped:
         lines.append(f"{counted(progress.skipped, 'row')} skipped, and still open.")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-STAKES = np.array([0.45, 0.7, 0.9])  # that the total is lower: the share of wealth that one full loss takes
+STAKES = np.array([0.3, 0.6, 0.8])  # that the total is lower: the share of wealth that one full loss takes
 STAKES_AGAINST = np.array([0.5, 2, 8])  # that it is higher, in multiples of the claimed mean loss
 MOST_STAKE = 0.9
 
@@ -20,16 +20,15 @@ class Draws:
     losses: np.ndarray
     weights: np.ndarray
     total_weight: float  # of all the rows, drawn or not
-
-    @property
-    def weight_left(self) -> float:
-        return max(self.total_weight - float(self.weights.sum()), 1.0)
+    # For each draw, the sums over the rows that had left the draw in another way by then.
+    loss_gone: np.ndarray | float = 0.0
+    weight_gone: np.ndarray | float = 0.0
 
     def _fair_prices(self, total: float | np.ndarray) -> np.ndarray:
         """What each draw's loss over its weight comes to on average, if the losses add up to `total`."""
         losses_before, weight_before = (np.cumsum(each) - each for each in (self.losses, self.weights))
-        left = np.maximum(np.asarray(total)[..., None] - losses_before, 0)
-        return left / np.maximum(self.total_weight - weight_before, self.weights)
+        left = np.maximum(np.asarray(total)[..., None] - losses_before - self.loss_gone, 0)
+        return left / np.maximum(self.total_weight - weight_before - self.weight_gone, self.weights)
 
     def log_gains(self, total: float | np.ndarray) -> np.ndarray:
         """[..., stake, draw], of the bets that the total is lower."""
@@ -40,7 +39,7 @@ class Draws:
         return _ever_rich(self.log_gains(total), risk)
 
     def show_more_than(self, total: float, risk: float) -> bool:
-        if self.losses.sum() > total:
+        if self.losses.sum() + np.max(self.loss_gone, initial=0) > total:
             return True
         stakes = np.minimum(STAKES_AGAINST * total / self.total_weight, MOST_STAKE)
         returns = self.losses / self.weights / np.maximum(self._fair_prices(total), 1e-12)

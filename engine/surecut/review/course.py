@@ -18,13 +18,18 @@ from surecut.review.audit import (
 )
 from surecut.review.forecast import MOST_ROWS, Forecast, Outlook
 from surecut.review.guesses import NO_CORRECTION, Guesses, corrected, fitted_correction
-from surecut.review.ledger import How
+from surecut.review.ledger import How, first_of
 from surecut.review.records import Records
 
 FIRST_LESSON, SHORTEST_LESSON = 40, 20  # answers
 GROWTH = 0.35  # of the labels, from one lesson to the next at most
-READY_SHARE = 0.05  # once the unsure rows are fewer than this share of the labels, they would teach too little
+# Once the unsure rows are fewer than this share of the draws, the audit finds their errors as cheaply as lessons would.
+READY_SHARE = 0.6
+OPTIMISM = 0.65  # a model that learned from hard rows doubts the rest too much, and an early audit costs little
+FEWEST_FOR_AUDIT = 140  # labels; a model that has learned from fewer is too sure of itself
+MOST_TIGHTENED = 0.6  # after a failure: if a stricter threshold would take more of the rows, it is time to learn
 LEAST_AUDIT_SHARE = 1 / 3  # of the queue, so that a failure shows early
+AUDIT_SHARE_UNDER_PROMISE = 1 / 5  # the file is of use as soon as its unsure rows are answered
 
 Free = Callable[[np.ndarray], np.ndarray]  # which of some rows may be asked for
 
@@ -34,14 +39,11 @@ class Position:
     findings: Findings | None
     forecast: Forecast | None
     outside: int  # open rows that no audit could cover
+    is_learning: bool = False  # towards a new attempt
 
     @property
     def standing(self) -> Standing | None:
         return self.findings.standing if self.findings else None
-
-    @property
-    def is_learning(self) -> bool:
-        return self.standing in (None, Standing.FAILED)
 
 
 class Course:
@@ -61,11 +63,12 @@ class Course:
         assert self.guesses
         rows = np.sort(rows[self._ledger.how[rows] == How.OPEN])
         if len(rows):
-            number, doubt = self._records.attempts + 1, self.guesses.doubt
-            rows = rows[drawn_order(weights_of(doubt[rows]), np.random.default_rng([self._seed, 2, number]))]
-            self._records.begin(
-                attempt := AuditAttempt(number, rows, self.guesses.answers[rows], doubt[rows], promised)
-            )
+            number, doubt = self._records.attempts + 1, _as_saved(self.guesses.doubt[rows])
+            weights = _as_saved(weights_of(corrected(doubt, self._correction()), self._goal))
+            order = drawn_order(weights, np.random.default_rng([self._seed, 2, number]))
+            answers = self.guesses.answers[rows[order]]
+            attempt = AuditAttempt(number, rows[order], answers, doubt[order], weights[order], promised)
+            self._records.begin(attempt)
             self._take_up(attempt)
 
     def _take_up(self, attempt: AuditAttempt) -> None:
@@ -83,11 +86,12 @@ class Course:
             self.guesses, self.is_taught, self._position = guesses, True, None
         if not (was_learning and self.guesses):
             return
-        unsure = self._fresh_forecast().unsure
+        forecast = self._fresh_forecast(OPTIMISM if self.is_taught else 1)
+        unsure, is_raw = forecast.unsure, self.is_taught and learned_from < FEWEST_FOR_AUDIT
         self.next_lesson = learned_from + round(max(SHORTEST_LESSON, min(GROWTH * learned_from, 0.6 * unsure)))
-        if unsure <= max(SHORTEST_LESSON, READY_SHARE * learned_from):
+        if unsure <= max(SHORTEST_LESSON, READY_SHARE * forecast.draws) and not is_raw:
             rows = self.guesses.by_doubt
-            rows = rows[self._ledger.how[rows] == How.OPEN][unsure:]
+            rows = rows[self._ledger.how[rows] == How.OPEN][unsure // 2 :]
             self.begin(rows[self.guesses.answers[rows] >= 0])
 
     def position(self) -> Position:
@@ -98,10 +102,17 @@ class Course:
     def _work_out(self) -> Position:
         still_open = int(np.count_nonzero(self._ledger.how == How.OPEN.value))
         findings = self.audit.findings() if self.audit else None
-        if findings is None or findings.standing is Standing.FAILED:
-            return Position(findings, self._fresh_forecast() if self.guesses else None, 0)
-        is_over = findings.standing is Standing.CONFIRMED or not findings.left
-        return Position(findings, Forecast(0, 0) if is_over else self._forecast(findings), still_open - findings.left)
+        if findings is None:
+            return Position(None, self._fresh_forecast() if self.guesses else None, 0, is_learning=True)
+        outside = still_open - findings.left
+        if findings.standing is Standing.CONFIRMED or not findings.left:
+            return Position(findings, Forecast(0, 0), outside)
+        forecast = self._forecast(findings)
+        if findings.standing is Standing.FAILED:
+            fresh = self._fresh_forecast() if self.guesses else forecast
+            if forecast.answers > MOST_TIGHTENED * findings.left or fresh.answers < forecast.answers + outside:
+                return Position(findings, fresh, 0, is_learning=True)
+        return Position(findings, forecast, outside)
 
     def _answered(self) -> np.ndarray:
         rows = self._ledger.touched()
@@ -119,7 +130,7 @@ class Course:
         rows = rows[step // 2 :: step]
         return rows[self._ledger.how[rows] == How.OPEN]
 
-    def _fresh_forecast(self) -> Forecast:
+    def _fresh_forecast(self, optimism: float = 1) -> Forecast:
         """For an attempt that began now."""
         assert self.guesses
         guesses, ledger = self.guesses, self._ledger
@@ -127,7 +138,8 @@ class Course:
         spaced = self._spaced(guesses.by_doubt)
         rows = spaced[guesses.answers[spaced] >= 0]
         answers, doubt, size = guesses.answers[rows], guesses.doubt[rows], still_open * len(rows) // max(len(spaced), 1)
-        outlook = Outlook(answers, corrected(doubt, self._correction()), weights_of(doubt), size, ledger.counts)
+        chances = optimism * corrected(doubt, self._correction())
+        outlook = Outlook(answers, chances, weights_of(chances, self._goal), size, ledger.counts)
         conditions = conditions_on(self._goal, ledger.classes, answers)
         found = outlook.cheapest(conditions, risk_of_attempt(self._records.attempts + 1) / max(len(conditions), 1))
         return Forecast(found.unsure + still_open - size, found.draws)
@@ -149,27 +161,30 @@ class Course:
         found = outlook.cheapest(audit.conditions, audit.risk, findings.evidence)
         return found if found.answers else Forecast(0, 1)
 
-    def hand(self, size: int, free: Free) -> np.ndarray:
-        """Up to so many more rows to ask for, with those of the audit mixed in."""
+    def hand(self, size: int, free: Free, *, with_audit: bool = True) -> np.ndarray:
+        """Up to so many more rows to ask for, with those of the audit mixed in, or else only to fill up."""
         position, how = self.position(), self._ledger.how
 
         def is_open(rows: np.ndarray) -> np.ndarray:
             return (how[rows] == How.OPEN) & free(rows)
 
         if position.is_learning:
-            taught = _first(self.guesses.to_ask, size, is_open) if self.guesses else np.empty(0, np.int64)
-            return taught if len(taught) else _first(self.at_random, size, is_open)
+            taught = first_of(self.guesses.to_ask, size, is_open) if self.guesses else np.empty(0, np.int64)
+            return taught if len(taught) else first_of(self.at_random, size, is_open)
         assert self.audit and position.findings and position.forecast
         drawn, forecast = position.findings.drawn, position.forecast
         draws = self.audit.attempt.rows[drawn : drawn + forecast.draws]
         draws = draws[np.isin(how[draws], (How.OPEN, How.IN_BULK)) & free(draws)]
-        others = _first(self._outside, size, is_open) if position.outside else np.empty(0, np.int64)
+        others = first_of(self._outside, size, is_open) if position.outside else np.empty(0, np.int64)
         # The first draws tell how many of the least sure rows will be needed, so those wait.
         if not len(others) and (drawn >= forecast.draws or not len(draws) or forecast.unsure > 3 * forecast.draws):
-            unsure = _first(self.audit.by_doubt, forecast.unsure, lambda rows: how[rows] == How.OPEN)
+            unsure = first_of(self.audit.by_doubt, forecast.unsure, lambda rows: how[rows] == How.OPEN)
             others = unsure[free(unsure)][:size]
         share = max(LEAST_AUDIT_SHARE, forecast.draws / max(forecast.answers + position.outside, 1))
-        draws = draws[: max(round(share * size), size - len(others))]
+        if self.audit.attempt.promised and position.outside:
+            share = AUDIT_SHARE_UNDER_PROMISE
+        draws = draws[: max(round(share * size) if with_audit else 0, size - len(others))]
+        self._records.dealt = max(self._records.dealt, int(self.audit.places[draws].max(initial=-1)) + 1)
         rows = np.union1d(draws, others[: size - len(draws)])
         return np.random.default_rng([self._seed, 3, self._ledger.labelled]).permutation(rows)
 
@@ -186,9 +201,5 @@ class Course:
         return (how == How.OPEN) | ((how == How.IN_BULK) & is_drawn)
 
 
-def _first(order: np.ndarray, count: int, wanted: Free) -> np.ndarray:
-    """Looking no further into a long order than it must."""
-    reach = 4 * count + 64
-    while len(found := order[:reach][wanted(order[:reach])]) < count and reach < len(order):
-        reach *= 4
-    return found[:count]
+def _as_saved(values: np.ndarray) -> np.ndarray:
+    return values.astype(np.float32).astype(float)

@@ -14,6 +14,7 @@ from surecut.review.betting import STAKES
 
 MOST_ROWS = 2000  # evenly spaced rows stand for the others
 CUTS = np.append(0, np.geomspace(0.002, 1, 40))  # shares of the rows that might be answered
+DRAW_COST = 1.1  # in unsure rows, which teach more and are never asked for in vain
 STAKES_THAT_PAY = 0.6  # the mean wealth over the stakes, as a share of the best one's
 
 
@@ -46,7 +47,7 @@ class Outlook:
             shares = np.maximum(shares, self._share_to_draw(condition, cuts, risk, so_far[place] if so_far else None))
         unsure = cuts * self.rows / len(self.answers)
         draws = shares * (self.rows - unsure)
-        best = np.argmin(unsure + draws)
+        best = np.argmin(unsure + DRAW_COST * draws)
         return Forecast(round(unsure[best]), math.ceil(draws[best]))
 
     def _share_to_draw(
@@ -68,7 +69,6 @@ class Outlook:
         needed = np.full(drag.shape, -math.log(risk * STAKES_THAT_PAY))
         if so_far:
             needed -= so_far.draws.log_gains(so_far.found + loss_left[0] - loss_left + allowed).sum(axis=-1).T
-            drag = drag[:, :1]  # rows that are answered out of turn are still drawn
         # Drawing a share s gains about -log(1 - s) times this, as each draw tells more when fewer rows are left.
         gain = STAKES[:, None] * (allowed - loss_left) - drag
         gain *= after(own * 1.0) / np.maximum(weight, 1e-9)

@@ -1,6 +1,6 @@
 """What a person has said of each row, and how, with the way back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -21,9 +21,10 @@ class Ledger:
         self.classes = list(classes)
         self.labels = labels.astype(np.int32)
         self.how = np.where(labels == NO_LABEL, How.OPEN, How.IN_FILE).astype(np.int8)
+        self.dealt_then = np.zeros(len(labels), np.int32)  # how far the audit's order had been shown, at each answer
         self.counts = np.bincount(labels[labels != NO_LABEL], minlength=len(classes))
         self.edits = 0
-        self._undone: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+        self._undone: list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]] = []
 
     @property
     def labelled(self) -> int:
@@ -41,9 +42,10 @@ class Ledger:
             self.edits += 1
         return self.classes.index(name)
 
-    def enter(self, rows: np.ndarray, labels: np.ndarray, how: int) -> None:
+    def enter(self, rows: np.ndarray, labels: np.ndarray, how: int, dealt: int) -> None:
         """No row may be given twice."""
-        self._undone.append((rows, self.labels[rows], self.how[rows]))
+        self._undone.append((rows, self.labels[rows], self.how[rows], self.dealt_then[rows]))
+        self.dealt_then[rows[self.how[rows] != How.SINGLY]] = dealt
         self._put(rows, labels, how)
 
     @property
@@ -51,7 +53,8 @@ class Ledger:
         return bool(self._undone)
 
     def undo(self) -> np.ndarray:
-        rows, labels, how = self._undone.pop()
+        rows, labels, how, dealt = self._undone.pop()
+        self.dealt_then[rows] = dealt
         self._put(rows, labels, how)
         return rows
 
@@ -61,3 +64,11 @@ class Ledger:
         np.add.at(self.counts, labels[labels != NO_LABEL], 1)
         self.labels[rows], self.how[rows] = labels, how
         self.edits += 1
+
+
+def first_of(order: np.ndarray, count: int, wanted: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The first few wanted rows, looking no further into a long order than it must."""
+    reach = 4 * count + 64
+    while len(found := order[:reach][wanted(order[:reach])]) < count and reach < len(order):
+        reach *= 4
+    return found[:count]

@@ -31,6 +31,8 @@ class Progress:
     cover: Cover | None  # what vouches for the automatic rows
     verdict: Verdict | None
     attempts: int
+    can_audit_further: bool  # the queue has paused on a promise
+    waits_for_colleague: bool  # the audit's next row has been handed out
 
     @property
     def open(self) -> int:

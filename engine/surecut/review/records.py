@@ -22,6 +22,7 @@ class Records:
         self.attempt: AuditAttempt | None = None
         self.first_attempt: AuditAttempt | None = None  # with this file and this model
         self.attempts = self.lost_answers = 0
+        self.dealt = 0  # how much of the attempt's order anyone may have seen
         self.handed_out = np.zeros(len(grid), bool)
         self._journal = None
         if path:
@@ -56,8 +57,9 @@ class Records:
     def enter(self, rows: np.ndarray, labels: np.ndarray, how: How) -> None:
         if self._journal:
             keys = packed(self.keys[rows], "<u8")
-            self._journal.add({"step": "rows", "how": how.name, "keys": keys, **self._named(labels)})
-        self.ledger.enter(rows, labels, how)
+            step = {"step": "rows", "how": how.name, "keys": keys, "dealt": self.dealt}
+            self._journal.add(step | self._named(labels))
+        self.ledger.enter(rows, labels, how, self.dealt)
 
     def undo(self) -> np.ndarray:
         if self._journal:
@@ -66,15 +68,16 @@ class Records:
 
     def hand_out(self, rows: np.ndarray) -> None:
         if self._journal:
-            self._journal.add({"step": "handout", "keys": packed(self.keys[rows], "<u8")})
+            self._journal.add({"step": "handout", "keys": packed(self.keys[rows], "<u8"), "dealt": self.dealt})
         self.handed_out[rows] = True
 
     def begin(self, attempt: AuditAttempt) -> None:
         if self._journal:
-            arrays = {"rows": packed(attempt.rows, "<i4"), "doubt": packed(attempt.doubt, "<f8")}
+            arrays = {"rows": packed(attempt.rows, "<i4"), "doubt": packed(attempt.doubt, "<f4")}
+            arrays["weights"] = packed(attempt.weights, "<f4")
             made = {"file": self.fingerprint, "model": self._model, "promised": attempt.promised}
             self._journal.add({"step": "attempt", **made, **arrays, **self._named(attempt.answers)})
-        self.attempt, self.attempts = attempt, attempt.number
+        self.attempt, self.attempts, self.dealt = attempt, attempt.number, 0
         self.first_attempt = self.first_attempt or attempt
 
     def _named(self, labels: np.ndarray) -> Step:
@@ -87,6 +90,7 @@ class Records:
         return np.array(used, np.int32)[unpacked(step["labels"], "<i4")]
 
     def _replay(self, step: Step) -> None:
+        self.dealt = 0 if step["step"] == "attempt" else int(step.get("dealt", self.dealt))
         match step["step"]:
             case "class":
                 self.ledger.place_of(str(step["name"]))
@@ -95,15 +99,16 @@ class Records:
             case "rows":
                 rows, labels = self.index.get_indexer(unpacked(step["keys"], "<u8")), self._labels(step)
                 self.lost_answers += int(((rows < 0) & (labels != NO_LABEL)).sum())
-                self.ledger.enter(rows[rows >= 0], labels[rows >= 0], How[step["how"]])
+                self.ledger.enter(rows[rows >= 0], labels[rows >= 0], How[step["how"]], self.dealt)
             case "handout":
                 rows = self.index.get_indexer(unpacked(step["keys"], "<u8"))
                 self.handed_out[rows[rows >= 0]] = True
             case "attempt":
                 self.attempts, self.attempt = self.attempts + 1, None
                 if (step["file"], step["model"]) == (self.fingerprint, self._model):
-                    rows, doubt = unpacked(step["rows"], "<i4").astype(np.int64), unpacked(step["doubt"], "<f8")
-                    self.attempt = AuditAttempt(self.attempts, rows, self._labels(step), doubt, bool(step["promised"]))
+                    rows, answers = unpacked(step["rows"], "<i4").astype(np.int64), self._labels(step)
+                    doubt, weights = (unpacked(step[name], "<f4").astype(float) for name in ("doubt", "weights"))
+                    self.attempt = AuditAttempt(self.attempts, rows, answers, doubt, weights, bool(step["promised"]))
                     self.first_attempt = self.first_attempt or self.attempt
             case _:
                 raise LookupError(step["step"])

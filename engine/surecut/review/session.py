@@ -29,6 +29,7 @@ from surecut.table.spellings import Vocabulary
 from surecut.table.table import Table
 
 HAND = 10  # the fewest rows that are queued at a time, so that those of the audit can hide among them
+SPOT_CHECK = 30  # draws before a pause, which show a gross failure
 DECISIONS = ("review", "auto", "person")
 Rows = Sequence[int] | np.ndarray
 
@@ -64,10 +65,12 @@ class Session:
         self._learned: Learned | None = None
         self._queue = np.empty(0, np.int64)
         self._is_promised = False
+        # Whether the queue stops once a promise covers all the rest, as confirming that can take most of its rows.
+        self.pauses_on_promise = False
         if scored and scored.pipeline.policy.promised and scored.pipeline.policy.goal == self.goal:
             self._is_promised = not scored.on_hold
             if not self.course.audit:
-                self.course.begin(np.flatnonzero(scored.decided), promised=True)
+                self.course.begin(np.flatnonzero(scored.decided), promised=self._is_promised)
         elif scored and not self.course.audit:
             self.course.adopt(None, self.ledger.labelled)
 
@@ -108,13 +111,26 @@ class Session:
 
     def next_rows(self, count: int = 1) -> list[int]:
         """The same rows until they are answered. Those that colleagues have come last."""
+        if self._can_audit_further():
+            return []
         rows = self._queued(count, self.records.handed_out)
         return rows or self._queued(count, np.zeros(self.table.row_count, bool))
 
     def spare_rows(self, count: int) -> list[int]:
-        """The next rows that have not been handed out."""
-        rows = self._queued(count, self.records.handed_out)
-        return [row for row in rows if not self.records.handed_out[row]]
+        """Rows to hand out. The audit waits for any of its own that are away, so it gives those last."""
+        away, rows = self.records.handed_out.copy(), list[int]()
+        while len(hand := self.course.hand(count - len(rows), lambda some: ~away[some], with_audit=False)):
+            away[hand] = True
+            rows += hand.tolist()
+        return rows
+
+    def audit_further(self) -> None:
+        self.pauses_on_promise = False
+
+    def _can_audit_further(self) -> bool:
+        position = self.course.position()
+        is_checked = position.findings is not None and position.findings.drawn >= SPOT_CHECK
+        return self.pauses_on_promise and is_checked and not position.outside and self._cover() == "promise"
 
     def _queued(self, count: int, away: np.ndarray) -> list[int]:
         self._queue = self._queue[self.course.wants(self._queue) & ~away[self._queue]]
@@ -225,6 +241,12 @@ class Session:
         self.course.adopt(learned.guesses, len(learned.rows))
         self._learned, self._queue = learned, self._queue[:1]  # the first may be on someone's screen
 
+    def _waits_for_colleague(self) -> bool:
+        position, audit = self.course.position(), self.course.audit
+        if position.is_learning or position.standing is Standing.CONFIRMED or not (audit and position.findings):
+            return False
+        return bool(self.records.handed_out[audit.attempt.rows[position.findings.drawn :][:1]].any())
+
     def _cover(self) -> Cover | None:
         standing, audit = self.course.position().standing, self.course.audit
         if standing is Standing.CONFIRMED:
@@ -253,14 +275,19 @@ class Session:
             cover=cover if auto else None,
             verdict=verdict,
             attempts=self.records.attempts,
+            can_audit_further=self._can_audit_further() and auto > 0,
+            waits_for_colleague=self._waits_for_colleague(),
         )
 
     def first_verdict(self) -> Verdict | None:
-        """For a scored file, that is the one on its model. Later attempts are stricter, or by another model."""
-        if (first := self.records.first_attempt) is None or first is self.records.attempt:
-            return self.progress().verdict
-        found = Audit(first, self.goal, self.ledger).findings()
-        standing = Standing.FAILED  # nothing else leads to another attempt
+        """For a scored file, the verdict on its model, before any stricter threshold or new model."""
+        if (first := self.records.first_attempt) is None:
+            return None
+        is_current = first is self.records.attempt
+        found = self.course.position().findings if is_current else Audit(first, self.goal, self.ledger).findings()
+        assert found
+        # Nothing but a failure leads to another attempt.
+        standing = found.standing if is_current and not found.refuted else Standing.FAILED
         return Verdict(standing, len(first.rows), found.checked, found.wrong, 0, found.accuracy)
 
     def outcome(self) -> RowOutcomes:

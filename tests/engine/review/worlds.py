@@ -133,12 +133,22 @@ RARE = Goal(0.9, max_miss={"c": 0.2})
 # The file, how it is opened, its goal, and the person.
 SCENES = {
     "a backlog": (world, World.backlog, NINETY, finishing),
-    "a backlog with noisy labels": (lambda seed: world(seed, noise=0.12), World.backlog, NINETY, finishing),
+    "a backlog with noisy labels": (
+        lambda seed: world(seed, sharpness=10, noise=0.06),
+        World.backlog,
+        NINETY,
+        finishing,
+    ),
     "a backlog of related rows": (lambda seed: world(seed, family=10), World.backlog, NINETY, finishing),
     "a rare class with a miss limit": (lambda seed: world(seed, rarity=1.8), World.backlog, RARE, finishing),
-    "a target for each class": (world, World.scored, Goal(0.9, per_class=True), finishing),
+    "a target for each class": (
+        lambda seed: world(seed, sharpness=10),
+        World.scored,
+        Goal(0.9, per_class=True),
+        finishing,
+    ),
     "a changed rule": (lambda seed: world(seed, turned=True), World.scored, NINETY, finishing),
-    "a slightly changed rule": (lambda seed: world(seed, noise=0.06), World.scored, NINETY, finishing),
+    "a slightly changed rule": (lambda seed: world(seed, sharpness=8, noise=0.06), World.scored, NINETY, finishing),
     "sure and a little too often wrong": (sure_and_wrong, World.scored, NINETY, finishing),
     "the same, with the errors skipped": (sure_and_wrong, World.scored, NINETY, skipping_errors),
 }

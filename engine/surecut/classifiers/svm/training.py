@@ -80,6 +80,7 @@ def _quick_fit(rows: Matrix, labels: np.ndarray, options: dict[str, Any], job: J
     # Running out of steps is no news: the fit starts again in a process. `catch_warnings` is not safe on threads, so
     # the filter stays, and names this cap (one of a few odd numbers) to leave the caller's own warnings alone.
     warnings.filterwarnings("ignore", rf"Solver terminated early \(max_iter={steps}\)", ConvergenceWarning)
+    warnings.filterwarnings("ignore", "The number of unique classes is greater than 50%", module=r"sklearn\.svm")
     return in_background(partial(SVC(**options, max_iter=steps).fit, rows, labels), job)
 
 
