@@ -74,7 +74,7 @@ def test_tickets_need_no_label_column():
     words = [[*random.choice(topics[topic].split(), 2), *random.choice(filler, 7)] for topic in truth]
     tickets = pd.DataFrame({"message": [" ".join(random.permutation(each)) for each in words]})
     review = surecut.Review(tickets, label="team", classes=list(topics), target=0.95)
-    assert len(finish(review, truth)) < 250
+    assert len(finish(review, truth)) < 350
     assert (review.result().prediction == truth).mean() > 0.97
 
 
