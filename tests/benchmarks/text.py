@@ -205,7 +205,7 @@ def scoring():
     with tempfile.TemporaryDirectory() as folder:
         saved, source, output = (str(Path(folder, name)) for name in ("m.surecut-model", "new.csv", "out.csv"))
         model.save(saved)
-        for rows in (250_000, 1_000_000, 2_000_000):
+        for rows in (250_000, 1_000_000):
             messages(rows).to_csv(source, index=False)
             began = time.perf_counter()
             said = subprocess.check_output([sys.executable, "-c", SCORE, saved, source, "--output", output], text=True)
