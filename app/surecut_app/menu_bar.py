@@ -77,11 +77,15 @@ def has_review(app: "Controller") -> bool:
 
 
 def has_open_rows(app: "Controller") -> bool:
-    return bool(app.reviewing.review and not app.reviewing.review.progress.finished)
+    return bool(app.reviewing.review and not app.reviewing.review.is_complete)
 
 
 def has_skipped_rows(app: "Controller") -> bool:
     return bool(app.reviewing.review and app.reviewing.review.progress.skipped)
+
+
+def can_audit_further(app: "Controller") -> bool:
+    return bool(app.reviewing.review and app.reviewing.review.progress.can_audit_further)
 
 
 def has_history(app: "Controller") -> bool:
@@ -191,6 +195,8 @@ REVIEW = Menu("review", "Revie&w", [
               lambda app: app.answering.answer_set(), has_open_rows, ["Ctrl+F"]),
     AppAction("revisit", "&Go back to skipped rows", "Put them in the queue again.",
               lambda app: app.answering.revisit(), has_skipped_rows),
+    AppAction("audit_further", "Au&dit further", "Check more of the automatic rows, to confirm them on this file.",
+              lambda app: app.answering.audit_further(), can_audit_further),
     SEPARATOR,
     AppAction("hand_out", "&Send to a colleague…", "Save part of the queue as a workbook with a drop-down.",
               lambda app: app.review_files.hand_out(), has_open_rows),

@@ -16,7 +16,7 @@ from tests.app.driving import ENDLESS, leftovers, write_table
 
 SLOW = ("auto", "boosted", "svm")
 EXPORTS = {"html": ".html", "xlsx": ".xlsx", "pdf": ".pdf", "predictions": ".csv", "curves": ".csv", "plots": ".svg"}
-DESK = dict.fromkeys(["skip", "undo", "add_class", "answer_set", "revisit", "history", "close"], "")
+DESK = dict.fromkeys(["skip", "undo", "add_class", "answer_set", "revisit", "audit_further", "history", "close"], "")
 DESK |= {"hand_out": ".xlsx", "take_back": ".xlsx", "finished_file": ".csv", "review_report": ".html"}
 DESK |= {"relearn": ".surecut-model"}
 

@@ -40,6 +40,11 @@ class Answering:
             desk.session.revisit_skipped()
             desk.move_on()
 
+    def audit_further(self) -> None:
+        if desk := self._reviewing.review:
+            desk.session.audit_further()
+            desk.move_on()
+
     def add_class(self) -> None:
         dialog = NewClassDialog(self._page.picker.finder.text(), self._dialogs.parent)
         if (desk := self._reviewing.desk) and self._dialogs.run(dialog) and (name := dialog.name.text().strip()):

@@ -69,7 +69,7 @@ class ReviewFiles:
             history.record(desk.session)
 
         if desk := self._reviewing.review:
-            self._write(desk, "complete" if desk.progress.finished else "so-far", OUTPUTS, write)
+            self._write(desk, "complete" if desk.is_complete else "so-far", OUTPUTS, write)
 
     def save_report(self) -> None:
         if desk := self._reviewing.review:

@@ -119,7 +119,7 @@ class Reviewing:
 
     def leave(self) -> None:
         """As the window closes. An unfinished review is offered at the next launch."""
-        if isinstance(self.desk, ReviewDesk) and self.desk.progress.finished:
+        if isinstance(self.desk, ReviewDesk) and self.desk.is_complete:
             self._context.preferences.open_review = ""
         self._put_away()
 

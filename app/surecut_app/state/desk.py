@@ -149,6 +149,7 @@ class ReviewDesk(Desk):
     def __init__(self, terms: ReviewTerms, session: Session) -> None:
         super().__init__(session.table, terms.label)
         self.terms, self.session = terms, session
+        session.pauses_on_promise = True
         self.move_on()
 
     def move_on(self, last: str = "", row: int | None = None) -> None:
@@ -158,6 +159,11 @@ class ReviewDesk(Desk):
     @property
     def classes(self) -> Sequence[str]:
         return self.session.classes
+
+    @property
+    def is_complete(self) -> bool:
+        """Every row has its class, by an audit or by the model's promise."""
+        return self.progress.finished or self.progress.can_audit_further
 
     def upcoming(self) -> list[int]:
         return self.session.next_rows(ROWS_AHEAD)
@@ -169,18 +175,20 @@ class ReviewDesk(Desk):
     def overview(self) -> Overview:
         progress, goal = self.progress, self.session.goal
         words = progress_line(progress), audit_line(progress, goal), guarantee(progress, goal)
-        if progress.finished:  # the guarantee is then the news
+        if self.is_complete:  # the guarantee is then the news
             words = words[0], words[2], words[1]
         elif self.session.on_hold and not progress.auto:
             words = words[0], f"{ON_HOLD} {words[1]}", words[2]
         to_go = progress.open if progress.to_go is None else progress.to_go
-        done = 1 if progress.finished else progress.answers / max(progress.answers + to_go, 1)
+        done = 1 if self.is_complete else progress.answers / max(progress.answers + to_go, 1)
         has_failed = progress.verdict and progress.verdict.standing is Standing.FAILED
         return Overview(words, done, bool(has_failed or self.session.on_hold) and not progress.finished)
 
     def when_empty(self) -> str:
         if self.progress.finished:
             return "Every row has its class. Save the complete file, and the report if you need one."
+        if self.progress.can_audit_further:
+            return "Every row has its class. Save the complete file, or audit further to confirm it on this very file."
         if self.is_learning:
             return "Surecut is learning from your answers. The next row will show in a moment."
         return "Only rows that you skipped are left. Go back to them, or send them to a colleague."

@@ -63,7 +63,7 @@ def start_backlog(user, classes):
 def week(user, tmp_path):
     """A run, and a new file at the desk. Gives the file and its true classes."""
     truth = without_labels(path := tmp_path / "week.csv", rows=400, seed=1)
-    user.set_target(80)
+    user.set_target(85)
     run(user)
     user.dialogs.on_dialog = lambda dialog: isinstance(dialog, ScoredDialog) and dialog.review.click()
     user.choose("score", path, tmp_path / "scored.csv")
@@ -89,6 +89,9 @@ def test_a_scored_file_is_finished_by_keys_and_ends_in_one_file_a_report_and_a_h
     similar, past = cells(page.similar)[0], {row["id"]: row for row in read_rows(user.workspace.table.path)}
     assert similar["Its class"] == past[similar["Similar row"]]["class"]
     asked = answer(user, truth)
+    assert desk_of(user).progress.cover == "promise" and not desk_of(user).progress.open
+    user.choose("audit_further")
+    asked += answer(user, truth)
     user.choose("finished_file", tmp_path / "complete.csv")
     user.choose("review_report", tmp_path / "report.html")
     rows = read_rows(tmp_path / "complete.csv")

@@ -88,6 +88,7 @@ class DeskPage(QWidget):
         self.message = label(scale=1.3, wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._next_steps = [self._menus.button("revisit"), self._keyed("finished_file", "", "primary")]
+        self._next_steps += [self._menus.button("audit_further")]
         self._next_steps += [self._keyed("review_report"), self._keyed("relearn"), self._menus.button("history")]
         return _card(STRETCH, self.message, 10, row(STRETCH, *self._next_steps, STRETCH), STRETCH)
 
