@@ -60,7 +60,7 @@ class HistoryChart(QWidget):
         def height(accuracy: float) -> float:
             return first.bottom() - first.height() * (accuracy - floor) / (1 - floor)
 
-        title = "Accuracy of the automatic rows, by their audit; hollow while it is too few to tell"
+        title = "Accuracy of the automatic rows, by their audit; hollow while there are too few to tell"
         if target:
             title += f". Dashed: the target, {target_percent(target)}"
             painter.setPen(QPen(QColor(colours().faint), 1, Qt.PenStyle.DashLine))
