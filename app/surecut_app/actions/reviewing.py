@@ -97,7 +97,7 @@ class Reviewing:
         )
 
     def resume(self, path: Path) -> None:
-        self._open(path.stem, partial(ReviewTerms.load, path), is_saved=True)
+        self._open(path.stem, partial(ReviewTerms.load, path))
 
     def offer_to_resume(self) -> None:
         """At launch, once any recovered project is back, which would close the desk."""
@@ -123,7 +123,7 @@ class Reviewing:
             self._context.preferences.open_review = ""
         self._put_away()
 
-    def _open(self, name: str, find_terms: Callable[[Job], ReviewTerms], is_saved: bool = False) -> None:
+    def _open(self, name: str, find_terms: Callable[[Job], ReviewTerms]) -> None:
         if isinstance(self.desk, ReviewDesk):
             self.close()  # it may be the same review, whose lock this window holds
 
@@ -132,7 +132,7 @@ class Reviewing:
             lock = _lock(terms)
             try:
                 session = terms.open_session(job)
-                if not is_saved:
+                if not terms.saved_as:
                     terms.save(job)
                 return terms, session, lock
             except BaseException:

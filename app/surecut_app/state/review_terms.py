@@ -26,16 +26,19 @@ class ReviewTerms:
     past: Table | None = None  # what the model learnt from, if that is known
     label: str = ""
     classes: tuple[str, ...] = ()
+    saved_as: Path | None = None  # once resumed; the data file may have been renamed since
 
     @property
     def journal(self) -> Path:
+        if self.saved_as:
+            return Path(f"{self.saved_as.parent}.jsonl")
         if self.table.path is None:
             raise SurecutError(f"{self.table.name} is not in a file, so answers could not be kept. Save it first.")
         return journal_for(self.table.path, self.label)
 
     @property
     def file(self) -> Path:
-        return self.journal.with_suffix("") / f"{stem_of(self.table.name)}{REVIEW_SUFFIX}"
+        return self.saved_as or self.journal.with_suffix("") / f"{stem_of(self.table.name)}{REVIEW_SUFFIX}"
 
     def open_session(self, job: Job) -> Session:
         if self.model:
@@ -57,4 +60,5 @@ class ReviewTerms:
             view = project.view
             goal, model = Goal.restore(checked(view, "goal", dict)), optional(view, "model", dict)
             label, classes = checked(view, "label", str), checked_items(view, "classes", str)
-            return cls(project.table, goal, Model.restore(model) if model else None, project.test_table, label, classes)
+            restored = Model.restore(model) if model else None
+            return cls(project.table, goal, restored, project.test_table, label, classes, path)

@@ -130,6 +130,7 @@ def test_the_next_launch_resumes_a_review_that_a_second_window_cannot_share(new_
     second = new_user()
     assert "another window" in second.dialogs.problems[0] and not desk_of(second)
     user.controller.reviewing.leave()  # as its process ends
+    week[0].rename(week[0].with_name("renamed.csv"))
     third = new_user()
     assert "Carry on" in third.dialogs.messages[-1] and desk_of(third).progress.answers == 7
     assert [desk_of(third).session.label_of(row) for row in asked] == [week[1][row] for row in asked]
