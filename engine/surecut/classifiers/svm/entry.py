@@ -33,6 +33,7 @@ ENTRIES = (
         parameters=(C, GAMMA, scaling_parameter(), METRIC, POSITIVE),
         confidences=(Confidence("margin", "Margin", "How far the row lies from the nearest boundary of its class."),),
         default_repeats=lambda rows: max(1, min(50, 100_000_000 // rows**2)),
+        pooled_worth=0.8,  # a support vector sways the answers around it, so their errors go together
         takes_sparse=True,
         reads_words=True,
         relabel=one_against_rest,
