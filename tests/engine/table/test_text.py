@@ -74,3 +74,10 @@ def test_repeated_and_templated_messages_are_related_in_any_order():
     for order in np.arange(300), np.random.default_rng(0).permutation(300):
         groups = pd.Series(typed_out(frame.iloc[order]).groups(), order).sort_index()
         assert groups.map(groups.value_counts()).tolist() == [10] * 10 + [3] * 3 + [1] * 287
+
+
+@pytest.mark.parametrize("rows", [3, 100])
+def test_a_file_of_nothing_but_messages_is_one_column(rows):
+    messages = ["where is my card", "I was charged twice for order 12", "Hello, is it safe?", "top up did not work"]
+    frame = pd.DataFrame({"Message text": np.resize(messages, rows)})
+    assert typed_out(frame).text(range(rows), ["Message text"]) == frame.to_numpy().tolist()

@@ -82,7 +82,7 @@ def _candidates(head: str, sample: str) -> list[str]:
     """The marks that most lines hold outside quotes. A space counts only where no other mark does."""
     lines = re.sub(r'"[^"\n]*"', "q", sample).split("\n")
     marks = [mark for mark in _SEPARATORS if sum(mark in line for line in lines) > len(lines) / 2]
-    spaced = sum(" " in line for line in lines) > len(lines) / 2
+    spaced = sum(" " in line for line in lines) > len(lines) / 2 and not _are_sentences(lines)
     if "," in marks and not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines):
         # Every comma is between digits. They are decimal or thousands marks if the header does without them.
         others = [mark for mark in marks if mark != ","] or [" "] * spaced
@@ -93,6 +93,14 @@ def _candidates(head: str, sample: str) -> list[str]:
         marks = [mark for mark in _SEPARATORS if mark in sample]
     marks = marks or [mark for mark in _RARE_SEPARATORS if all(mark in line for line in lines)]
     return marks or [" " if spaced else ","]
+
+
+def _are_sentences(lines: list[str]) -> bool:
+    """A single column of messages has spaces too, but its lines differ in length and are mostly words."""
+    words = [word for line in lines for word in line.split()]
+    alike = max(Counter(len(line.split()) for line in lines).values())
+    spelled = sum(len(word) > 1 and not re.search(r"\d", word) for word in words)
+    return alike <= 0.8 * len(lines) and spelled > 0.6 * len(words)
 
 
 def _has_loose_quotes(head: str, separator: str) -> bool:
