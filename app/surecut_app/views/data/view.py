@@ -115,7 +115,7 @@ class DataView(QWidget):
             return ()
         if "keep" in note.undo:
             return "Undo", partial(self._reread, keep=(*self._table.options.keep, note.undo["keep"]))
-        if note.kind == "group":
+        if note.kind == "group" or "group" in note.undo:
             grouping = note.undo.get("group", "off")
             return _GROUP_UNDO[grouping], partial(self.edit, {"splits": {"group": grouping}})
         return _ROLE_UNDO[note.undo["role"]], partial(self.edit, {"roles": {note.column or "": note.undo["role"]}})

@@ -6,6 +6,8 @@ from surecut.io.notes import Note
 from surecut.runtime.phrases import counted, quoted
 from surecut.table.related.relatives import Relatives
 
+NOTABLE_SHARE = 0.01  # fewer related rows move no figure, and get a note but no warning
+
 
 def note_of_no_grouping(left_out: str | None) -> Note:
     text = "The splits are not grouped, so any copies or returning subjects flatter the figures"
@@ -36,4 +38,5 @@ def notes_on(relatives: Relatives, group: str | None) -> list[Note]:
     text = f"{found}; the splits are grouped, {done}"
     if relatives.copies is not None:
         text += f", and each exact copy ({relatives.copies.sum():,} in all) counts with its original as one row"
-    return [Note(f"{text}.", "group", group, {"group": "off"})]
+    matters = group is not None or (sizes[families] > 1).mean() >= NOTABLE_SHARE
+    return [Note(f"{text}.", "group" if matters else "reading", group, {"group": "off"})]
