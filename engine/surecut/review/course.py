@@ -55,8 +55,10 @@ class Course:
         self.is_taught = False  # whether the guesses come from a lesson
         self.audit: Audit | None = None
         self._position: tuple[int, Position] | None = None
-        if records.attempt:
-            self._take_up(records.attempt)
+        self.lacks_model = False  # whether it resumes the audit of a model that was learned, and so is gone
+        if attempt := records.attempt:
+            self._take_up(attempt)
+            self.lacks_model = guesses is None or bool((guesses.answers[attempt.rows] != attempt.answers).any())
 
     def begin(self, rows: np.ndarray, *, promised: bool = False) -> None:
         """An attempt to leave these rows to the model, but for any that have been answered."""
@@ -80,7 +82,7 @@ class Course:
 
     def adopt(self, guesses: Guesses | None, learned_from: int) -> None:
         """After a lesson, which may have found nothing better. An audit that is under way goes on as it began."""
-        was_learning = self.position().is_learning
+        was_learning, self.lacks_model = self.position().is_learning, False
         if guesses:
             self._prior = self._correction() if self.is_taught else NO_CORRECTION
             self.guesses, self.is_taught, self._position = guesses, True, None

@@ -230,7 +230,7 @@ class Session:
     def lesson(self) -> Lesson | None:
         """What to learn from, if that is due. Run it anywhere, and give the result to `adopt`."""
         course, ledger, position = self.course, self.ledger, self.course.position()
-        is_due = ledger.labelled >= course.next_lesson if position.is_learning else not course.guesses
+        is_due = ledger.labelled >= course.next_lesson if position.is_learning else course.lacks_model
         if not is_due or np.count_nonzero(ledger.counts) < 2 or not self.next_rows():
             return None
         source, rival = self.source, None if course.is_taught else course.guesses

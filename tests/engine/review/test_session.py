@@ -137,3 +137,13 @@ def test_colleagues_get_rows_of_the_audit_last():
     assert sorted(session.spare_rows(len(unsure))) == unsure.tolist()
     session.records.hand_out(np.array(session.spare_rows(600)))
     assert "with a colleague" in audit_line(session.progress(), session.goal) and session.next_rows()
+
+
+def test_a_resumed_review_does_not_suggest_by_a_model_that_failed(tmp_path):
+    file = world(0, sharpness=8, turned=True)
+    session = file.scored(journal=tmp_path / "journal")
+    while session.progress().attempts < 2:
+        file.answer(session, 10)
+    resumed = file.scored(journal=tmp_path / "journal")
+    file.answer(resumed, 1)
+    assert np.mean([resumed.likeliest(row)[0][0] == CLASSES[file.truth[row]] for row in resumed.open_rows()]) > 0.8
