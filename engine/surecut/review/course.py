@@ -28,6 +28,8 @@ READY_SHARE = 0.6
 OPTIMISM = 0.65  # a model that learned from hard rows doubts the rest too much, and an early audit costs little
 FEWEST_FOR_AUDIT = 140  # labels; a model that has learned from fewer is too sure of itself
 MOST_TIGHTENED = 0.6  # after a failure: if a stricter threshold would take more of the rows, it is time to learn
+STALLED_SHARE = 0.4  # drawn; from here each draw takes away about as much allowance for errors as it proves
+STALLED_HOPE = 3  # its forecast is then up to so many times too low
 LEAST_AUDIT_SHARE = 1 / 3  # of the queue, so that a failure shows early
 AUDIT_SHARE_UNDER_PROMISE = 1 / 5  # the file is of use as soon as its unsure rows are answered
 
@@ -113,6 +115,10 @@ class Course:
         if findings.standing is Standing.FAILED:
             fresh = self._fresh_forecast() if self.guesses else forecast
             if forecast.answers > MOST_TIGHTENED * findings.left or fresh.answers < forecast.answers + outside:
+                return Position(findings, fresh, 0, is_learning=True)
+        elif self.audit and self.guesses and findings.drawn > STALLED_SHARE * len(self.audit.attempt.rows):
+            fresh = self._fresh_forecast()
+            if fresh.answers < min(MOST_TIGHTENED * still_open, STALLED_HOPE * forecast.answers):
                 return Position(findings, fresh, 0, is_learning=True)
         return Position(findings, forecast, outside)
 

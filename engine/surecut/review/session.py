@@ -286,8 +286,9 @@ class Session:
         is_current = first is self.records.attempt
         found = self.course.position().findings if is_current else Audit(first, self.goal, self.ledger).findings()
         assert found
-        # Nothing but a failure leads to another attempt.
-        standing = found.standing if is_current and not found.refuted else Standing.FAILED
+        standing = found.standing if is_current else Standing.TOO_FEW
+        if found.refuted:
+            standing = Standing.FAILED
         return Verdict(standing, len(first.rows), found.checked, found.wrong, 0, found.accuracy)
 
     def outcome(self) -> RowOutcomes:
