@@ -192,6 +192,22 @@ class Course:
         if self.audit.attempt.promised and position.outside:
             share = AUDIT_SHARE_UNDER_PROMISE
         draws = draws[: max(round(share * size) if with_audit else 0, size - len(others))]
+        return self._mixed(draws, others, size)
+
+    def spot_check_hand(self, size: int, free: Free, draws: int) -> np.ndarray:
+        """As `hand`, but of the automatic rows only the first few draws, however long a confirmation would take."""
+        assert self.audit
+
+        def is_open(rows: np.ndarray) -> np.ndarray:
+            return (self._ledger.how[rows] == How.OPEN) & free(rows)
+
+        drawn = self.audit.attempt.rows[:draws]
+        drawn = drawn[np.isin(self._ledger.how[drawn], (How.OPEN, How.IN_BULK)) & free(drawn)]
+        others = first_of(self._outside, size, is_open)
+        return self._mixed(drawn[: max(round(AUDIT_SHARE_UNDER_PROMISE * size), size - len(others))], others, size)
+
+    def _mixed(self, draws: np.ndarray, others: np.ndarray, size: int) -> np.ndarray:
+        assert self.audit
         self._records.dealt = max(self._records.dealt, int(self.audit.places[draws].max(initial=-1)) + 1)
         rows = np.union1d(draws, others[: size - len(draws)])
         return np.random.default_rng([self._seed, 3, self._ledger.labelled]).permutation(rows)

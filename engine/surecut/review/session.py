@@ -15,7 +15,7 @@ from surecut.model.pipeline import Pipeline
 from surecut.promise.confirmation import Standing
 from surecut.promise.goal import Goal
 from surecut.review.audit import Audit
-from surecut.review.course import Course
+from surecut.review.course import Course, Free
 from surecut.review.explanation import RowExplanation, by_learner, by_model
 from surecut.review.learning import Learned, Lesson
 from surecut.review.ledger import NO_LABEL, How, Ledger
@@ -135,11 +135,16 @@ class Session:
     def _queued(self, count: int, away: np.ndarray) -> list[int]:
         self._queue = self._queue[self.course.wants(self._queue) & ~away[self._queue]]
         while (lacking := count - len(self._queue)) > 0:
-            hand = self.course.hand(max(lacking, HAND), lambda rows: ~away[rows] & ~np.isin(rows, self._queue))
+            hand = self._hand(max(lacking, HAND), lambda rows: ~away[rows] & ~np.isin(rows, self._queue))
             if not len(hand):
                 break
             self._queue = np.append(self._queue, hand)
         return self._queue[:count].tolist()
+
+    def _hand(self, size: int, free: Free) -> np.ndarray:
+        if self.pauses_on_promise and self._cover() == "promise" and not self.course.position().is_learning:
+            return self.course.spot_check_hand(size, free, SPOT_CHECK)
+        return self.course.hand(size, free)
 
     def open_rows(self) -> np.ndarray:
         """Those that are neither answered nor automatic."""

@@ -147,3 +147,10 @@ def test_a_resumed_review_does_not_suggest_by_a_model_that_failed(tmp_path):
     resumed = file.scored(journal=tmp_path / "journal")
     file.answer(resumed, 1)
     assert np.mean([resumed.likeliest(row)[0][0] == CLASSES[file.truth[row]] for row in resumed.open_rows()]) > 0.8
+
+
+def test_a_pause_spares_automatic_rows_that_are_too_few_to_confirm():
+    file = world(0, rows=200)
+    session = file.scored()
+    session.pauses_on_promise, auto = True, session.progress().auto
+    assert file.finish(session, 1).progress().auto == auto - 30

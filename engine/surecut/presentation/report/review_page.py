@@ -39,7 +39,10 @@ def review_report(session: Session) -> Report:
 
 def _blocks(session: Session, progress: Progress) -> Iterator[Block]:
     title = "The file is finished" if progress.finished else "The review is not finished"
-    yield Callout(title, guarantee(progress, session.goal), warns=not progress.finished)
+    if progress.can_audit_further:
+        title = "Complete, under the model's promise"
+    warns = not (progress.finished or progress.can_audit_further)
+    yield Callout(title, guarantee(progress, session.goal), warns)
     yield Tiles(
         (
             (rounded_share(progress.auto / progress.rows), "of rows decided automatically"),
