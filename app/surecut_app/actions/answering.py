@@ -8,7 +8,7 @@ from surecut.runtime.phrases import counted
 from surecut_app.actions.context import ActionContext
 from surecut_app.actions.reviewing import Reviewing
 from surecut_app.errors import cause_or_raise
-from surecut_app.state.desk import Desk, Evidence, ReviewDesk
+from surecut_app.state.desk import Desk, ReviewDesk, RowContext
 from surecut_app.tasks import Task
 from surecut_app.views.review.dialogs import AnswerSetDialog, NewClassDialog
 from surecut_app.views.review.page import DeskPage
@@ -85,14 +85,14 @@ class Answering:
         if self._explaining or (row := desk.unexplained()) is None:
             return
 
-        def found(evidence: Evidence) -> None:
+        def found(evidence: RowContext) -> None:
             self._explaining, desk.evidence[row] = None, evidence
             if row == desk.row:
                 desk.evidence_found.emit()
             self._explain(desk)
 
         def failed(error: BaseException) -> None:
-            found(Evidence())
+            found(RowContext())
             self._context.say(f"{desk.title_of(row)} cannot be explained. {cause_or_raise(error)}")
 
         self._explaining = self._context.tasks.start(partial(desk.explain, row), done=found, failed=failed)

@@ -7,7 +7,7 @@ from surecut.presentation.wording import percent
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.phrases import counted, quoted
-from surecut_app.state.desk import ROWS_AHEAD, Desk, Evidence, Overview
+from surecut_app.state.desk import ROWS_AHEAD, Desk, Overview, RowContext
 from surecut_app.state.runs import Run
 from surecut_app.state.workspace import Workspace
 
@@ -49,10 +49,10 @@ class CorrectionDesk(Desk):
     def when_empty(self) -> str:
         return "Close the desk and run again, to learn from the corrected labels."
 
-    def explain(self, row: int, job: Job) -> Evidence:
+    def explain(self, row: int, job: Job) -> RowContext:
         mistake = self._mistakes[row]
         others = f"{percent(mistake.share, 0)} of its neighbours are {quoted(mistake.suggested)}"
-        return Evidence(f"It is labelled {quoted(mistake.label)}, but {others}.")
+        return RowContext(f"It is labelled {quoted(mistake.label)}, but {others}.")
 
     def add_class(self, name: str) -> str:
         if name not in self._classes:

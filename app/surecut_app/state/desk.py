@@ -32,7 +32,7 @@ class RowCells(NamedTuple):
     values: list[tuple[str, str]]
 
 
-class Evidence(NamedTuple):
+class RowContext(NamedTuple):
     reasons: str = ""
     similar: Sequence[tuple[str, ...]] = ()  # each one's name, its class, and its cells in the desk's brief columns
 
@@ -53,7 +53,7 @@ class Desk(ABC):
         self.last = ""  # what the reviewer has just done
         self.is_learning = False
         self.is_paused = False  # while a worker reads the answers
-        self.evidence: dict[int, Evidence] = {}
+        self.evidence: dict[int, RowContext] = {}
         self._columns = [name for name in table.grid.names if name not in (label, table.id_column)][:MOST_CELLS]
         first = table.text(range(min(table.row_count, MEASURED_ROWS)), self._columns)
         self._texts = {
@@ -82,7 +82,7 @@ class Desk(ABC):
         """What to say in place of a row."""
 
     @abstractmethod
-    def explain(self, row: int, job: Job) -> Evidence:
+    def explain(self, row: int, job: Job) -> RowContext:
         """For a worker."""
 
     @abstractmethod
@@ -193,10 +193,10 @@ class ReviewDesk(Desk):
             return "Surecut is learning from your answers. The next row will show in a moment."
         return "Only rows that you skipped are left. Go back to them, or send them to a colleague."
 
-    def explain(self, row: int, job: Job) -> Evidence:
+    def explain(self, row: int, job: Job) -> RowContext:
         why = self.session.explain(row, job)
         reasons = f"What counted most: {'; '.join(why.reasons).rstrip('.')}." if why.reasons else ""
-        return Evidence(reasons, [self._described(each) for each in why.similar])
+        return RowContext(reasons, [self._described(each) for each in why.similar])
 
     def _described(self, similar: Similar) -> tuple[str, ...]:
         """A model keeps only the names of its training rows, so those are looked up in its table."""

@@ -11,8 +11,8 @@ from surecut.evaluation.split_tests import SplitTest, each_split_tested
 from surecut.evaluation.study import Study
 from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
-from surecut.promise.reliance import Reliance
-from surecut.promise.screen import Screen
+from surecut.promise.odd.reliance import Reliance
+from surecut.promise.odd.screen import Screen
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table
 

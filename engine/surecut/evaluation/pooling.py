@@ -27,7 +27,7 @@ def _choose_edges(confidence: np.ndarray) -> np.ndarray:
     return np.unique(ordered[rows - from_top.round().astype(int)])
 
 
-class _Steps:
+class _ConfidenceSteps:
     """Right and wrong answers by one confidence."""
 
     def __init__(self) -> None:
@@ -64,7 +64,7 @@ class _Steps:
 
 def curve_of(confidence: np.ndarray, correct: np.ndarray) -> Curve:
     """For rows that were each answered once."""
-    steps = _Steps()
+    steps = _ConfidenceSteps()
     steps.add(np.array(confidence, np.float64), np.logical_not(correct))
     return steps.curve(len(correct), len(correct))
 
@@ -74,7 +74,7 @@ class Pool:
 
     def __init__(self, truth: np.ndarray, units: Units, confidences: tuple[str, ...]) -> None:
         self._truth, self._units = truth, units
-        self._steps = {name: _Steps() for name in confidences}
+        self._steps = {name: _ConfidenceSteps() for name in confidences}
         self._surest = {name: np.full(len(truth), -np.inf) for name in confidences}
         self._first_split = np.full(len(truth), UNTESTED, np.int32)
         self._first_labels = np.zeros(len(truth), np.int32)

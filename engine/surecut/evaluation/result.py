@@ -13,11 +13,11 @@ from surecut.evaluation.spec import RunSpec
 from surecut.promise.answers import Answers, Tally, Thresholds
 from surecut.promise.certify import Calibration
 from surecut.promise.goal import Goal
+from surecut.promise.odd.reliance import Driver, Reliance
+from surecut.promise.odd.screen import Screen
 from surecut.promise.policy import Policy
 from surecut.promise.promise import Promise, make_promise, refused
-from surecut.promise.refusal import Cause, Refusal
-from surecut.promise.reliance import Driver, Reliance
-from surecut.promise.screen import Screen
+from surecut.promise.refusal import Obstacle, Refusal
 from surecut.runtime.errors import SurecutError
 
 
@@ -115,7 +115,7 @@ class RunResult:
             raise SurecutError("A promise needs a goal: a target accuracy, a miss limit or costs.")
         if self.calibration:
             return make_promise(self.calibration, goal, confidence, self.tested, self.date_column)
-        cause = Cause.CANCELLED if self.cancelled else Cause.NOT_CALIBRATED
+        cause = Obstacle.CANCELLED if self.cancelled else Obstacle.NOT_CALIBRATED
         return refused(goal, confidence, self.tested, Refusal(cause))
 
     def hand_set(self, threshold: float, confidence: str | None = None) -> Promise:

@@ -21,8 +21,8 @@ from surecut.evaluation.study import PLENTY_OF_ROWS, lay_out, rows_of_test_file
 from surecut.kernels.jit import announcing_compiles
 from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
-from surecut.promise.reliance import Reliance, measure_reliance
-from surecut.promise.screen import Screen
+from surecut.promise.odd.reliance import Reliance, measure_reliance
+from surecut.promise.odd.screen import Screen
 from surecut.runtime.errors import Cancelled, SurecutError
 from surecut.runtime.jobs import Job
 from surecut.search.first_use import FEWEST_FOR_TREE, compiling_ahead

@@ -7,8 +7,8 @@ import numpy as np
 from surecut.classifiers.base import Classifier
 from surecut.evaluation.split_tests import new_classifier
 from surecut.evaluation.study import Study
-from surecut.promise.reliance import HeldOut
-from surecut.promise.screen import Screen
+from surecut.promise.odd.reliance import HeldOut
+from surecut.promise.odd.screen import Screen
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.table.table import Table

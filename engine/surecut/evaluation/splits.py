@@ -16,7 +16,7 @@ from surecut.runtime.errors import SurecutError
 Split = tuple[np.ndarray, np.ndarray]  # rising positions of the training rows and of the test rows
 
 
-class Stream(IntEnum):
+class SeedStream(IntEnum):
     """Independent streams of one seed."""
 
     SPLITS = 0
@@ -85,7 +85,7 @@ class Splits:
 
 def random_splits(units: Units, share: float, repeats: int, seed: int) -> Splits:
     units.require(2, "Splitting")
-    return Splits(repeats, lambda number: units.draw(share, seed, Stream.SPLITS, number))
+    return Splits(repeats, lambda number: units.draw(share, seed, SeedStream.SPLITS, number))
 
 
 def stratified_folds(units: Units, labels: np.ndarray, folds: int, repeats: int, seed: int) -> Splits:
@@ -94,7 +94,7 @@ def stratified_folds(units: Units, labels: np.ndarray, folds: int, repeats: int,
 
     @lru_cache(maxsize=2)
     def fold_of_rows(repeat: int) -> np.ndarray:
-        shuffled = np.argsort(_keys(units.count, seed, Stream.SPLITS, repeat))
+        shuffled = np.argsort(_keys(units.count, seed, SeedStream.SPLITS, repeat))
         fold = np.empty(units.count, np.int32)
         fold[shuffled[np.argsort(labels[units.first_rows][shuffled], kind="stable")]] = np.arange(units.count) % folds
         return fold[units.of_row]
@@ -105,5 +105,5 @@ def stratified_folds(units: Units, labels: np.ndarray, folds: int, repeats: int,
 def calibration_draw(units: Units, share: float, seed: int) -> np.ndarray:
     """Which rows are in the units that the seed locks away."""
     locked = np.zeros(units.rows, bool)
-    locked[units.draw(share, seed, Stream.CALIBRATION)[1]] = True
+    locked[units.draw(share, seed, SeedStream.CALIBRATION)[1]] = True
     return locked

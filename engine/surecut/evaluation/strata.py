@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surecut.evaluation.splits import Stream, Units, calibration_draw, random_shares
+from surecut.evaluation.splits import SeedStream, Units, calibration_draw, random_shares
 
 # Of the groups that go on from the past into a tested window, this share is not learned from, to stand for newcomers.
 NEWCOMERS = 1 / 3
@@ -40,7 +40,7 @@ def strata_of(units: Units, copies: np.ndarray | None, held: np.ndarray, drawn: 
 def forward_strata(units: Units, copies: np.ndarray | None, past: np.ndarray, window: np.ndarray, seed: int) -> Strata:
     if not units.are_groups:
         return Strata(np.flatnonzero(past), np.flatnonzero(window), None)
-    shares = random_shares(units.count, seed, Stream.NEWCOMERS)
+    shares = random_shares(units.count, seed, SeedStream.NEWCOMERS)
     goes_on = units.any_of(window) & units.any_of(past)
     # At least one group stays on each side.
     is_newcomer = goes_on & (shares <= max(NEWCOMERS, shares[goes_on].min(initial=1))) & ~_many_copies(units, copies)
@@ -61,11 +61,11 @@ def locked_strata(units: Units, copies: np.ndarray | None, share: float, seed: i
         return strata_of(units, copies, held, None)
     if (lighter := held & ~_many_copies(units, copies)[units.of_row]).any():
         held = lighter
-    return strata_of(units, copies, held, random_shares(units.rows, seed, Stream.PLAIN) < share)
+    return strata_of(units, copies, held, random_shares(units.rows, seed, SeedStream.PLAIN) < share)
 
 
 def plain_folds(units: Units, folds: int, seed: int) -> np.ndarray:
-    return (random_shares(units.rows, seed, Stream.PLAIN) * folds).astype(np.int32)
+    return (random_shares(units.rows, seed, SeedStream.PLAIN) * folds).astype(np.int32)
 
 
 def oversampled_copies(groups: np.ndarray | None, copies: np.ndarray | None, labels: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ Row = tuple[int, list[str]]  # its line or sheet row, and its cells
 
 
 @dataclass
-class Layout:
+class TableStart:
     names: tuple[str, ...]
     header_row: int  # 0 if there is none
     first_row: int  # the data is on this line and after it
@@ -66,7 +66,7 @@ def refuse_if_unsplit(name: str, head: Sequence[Row]) -> None:
 
 def find_layout(
     name: str, head: Sequence[Row], options: ReadOptions, unit: str, known: Collection[str], is_quoted: bool = False
-) -> Layout:
+) -> TableStart:
     """`known` are names that the header is expected to hold. `is_quoted` says that the first cells were in quotes."""
     find = partial(_layout, name, head, options.header_row, unit, known, is_quoted)
     layout = find(is_plain=False)
@@ -95,13 +95,15 @@ def _layout(
     known: Collection[str],
     is_quoted: bool,
     is_plain: bool,
-) -> Layout:
+) -> TableStart:
     rows = [row for row in head if extent(row[1]) and not is_border(row[1])]
     if not rows:
         raise SurecutError(f"{name} is empty.")
     if header_row is None and (declared := orange.find_header(name, head, is_plain)):
         line = head[0][0]
-        return Layout(declared.names, line, line + declared.rows, [], declared.types, declared.roles, orange.MISSING)
+        return TableStart(
+            declared.names, line, line + declared.rows, [], declared.types, declared.roles, orange.MISSING
+        )
     joined = range(0)
     if header_row is None:
         votes = _Votes(rows)
@@ -154,7 +156,7 @@ def _layout(
     if start:  # a name may take several lines
         first_row = next((line for line, _ in head if line > rows[start - 1][0]), 0)
         first_row = first_row or rows[start - 1][0] + 1 + "".join(rows[start - 1][1]).count("\n")
-    return Layout(names, 0 if header is None else rows[header][0], first_row, notes, roles=roles)
+    return TableStart(names, 0 if header is None else rows[header][0], first_row, notes, roles=roles)
 
 
 def _are_row_names(cells: Sequence[str], is_quoted: bool) -> bool:

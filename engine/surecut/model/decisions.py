@@ -6,7 +6,7 @@ import numpy as np
 
 from surecut.classifiers.shortlist import Shortlist
 from surecut.io.cells import Cells
-from surecut.promise.screen import Oddities
+from surecut.promise.odd.screen import Oddities
 from surecut.table.schema import Applied
 
 

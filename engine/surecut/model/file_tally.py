@@ -9,10 +9,10 @@ from surecut.model.decisions import Decisions
 from surecut.model.known_rows import MODULUS, KnownRows, stirred
 from surecut.model.pipeline import Pipeline
 from surecut.promise.answers import Tally
-from surecut.promise.association import dense_columns
 from surecut.promise.confirmation import Confirmation, confirm
-from surecut.promise.screen import Oddity
-from surecut.promise.shift import FEWEST_ROWS, MOST_ROWS, Baseline, Observed, Shift, rows_a_family
+from surecut.promise.odd.association import dense_columns
+from surecut.promise.odd.screen import Oddity
+from surecut.promise.shift.baseline import FEWEST_ROWS, MOST_ROWS, Baseline, Observed, Shift, rows_a_family
 
 MOSTLY_ODD = 0.75  # a column that makes this share of the rows odd has moved, whatever the other rows look like
 

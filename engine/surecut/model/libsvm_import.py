@@ -12,8 +12,8 @@ from surecut.io.grid import Grid
 from surecut.model.decisions import Decisions, Extras
 from surecut.model.pipeline import Pipeline
 from surecut.preprocessing.encoding import Encoder
+from surecut.promise.odd.screen import Screen
 from surecut.promise.policy import Policy
-from surecut.promise.screen import Screen
 from surecut.runtime.jobs import Job
 from surecut.search.svm.machine import Machine
 from surecut.table.schema import Schema, SparseFields

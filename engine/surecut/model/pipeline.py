@@ -20,9 +20,9 @@ from surecut.model.fitted import classifier_state, predicted_classes, restore_cl
 from surecut.model.known_rows import KnownRows
 from surecut.model.row_names import RowNames
 from surecut.model.top_reasons import MOST_REASONS, Contrasts
+from surecut.promise.odd.screen import Oddity, Screen
 from surecut.promise.policy import Policy
-from surecut.promise.screen import Oddity, Screen
-from surecut.promise.shift import Baseline
+from surecut.promise.shift.baseline import Baseline
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import State, checked, optional

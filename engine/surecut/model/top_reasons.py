@@ -13,8 +13,8 @@ from typing import Self
 import numpy as np
 
 from surecut.classifiers.base import REJECTED, Classifier
-from surecut.promise.association import dense_columns
-from surecut.promise.reliance import Reliance, features_by_column
+from surecut.promise.odd.association import dense_columns
+from surecut.promise.odd.reliance import Reliance, features_by_column
 from surecut.runtime.batches import batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked_array

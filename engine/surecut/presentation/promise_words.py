@@ -9,13 +9,13 @@ from surecut.evaluation.curves import Reading
 from surecut.evaluation.result import RunResult
 from surecut.presentation.run_words import guessing_text, raw_accuracy_text
 from surecut.presentation.wording import NAMED_CLASSES, named, neglected_classes, percent, target_percent
-from surecut.promise.binomial import RISK
 from surecut.promise.conditions import Misses
 from surecut.promise.costs import Costs, Estimate
+from surecut.promise.evidence.binomial import RISK
 from surecut.promise.goal import NO_GOAL, USUAL_COST, Goal
 from surecut.promise.options import Option
 from surecut.promise.promise import Promise
-from surecut.promise.refusal import Cause, Refusal
+from surecut.promise.refusal import Obstacle, Refusal
 from surecut.runtime.phrases import counted, listed, quoted
 
 COSTED_ROWS = 1000  # costs are told for this many rows
@@ -234,24 +234,24 @@ def _why_not(refusal: Refusal, goal: Goal, classes: tuple[str, ...]) -> str:
         surest = counted(refusal.rows, "surest calibration row") + (" of a class" if goal.per_class else "")
         seen = f"{refusal.rows - refusal.failures:,} of the {surest} were right"
     return {
-        Cause.CANCELLED: "The run was cancelled",
-        Cause.NOT_CALIBRATED: "The run had no goal, so nothing was calibrated",
-        Cause.TOO_FEW_ROWS: f"It takes at least {refusal.needed:,} {rows}, and there are only {refusal.available:,}",
-        Cause.NONE_SURE: "No calibration row was answered surely enough",
-        Cause.COULD_BE_LUCK: f"{seen}, which is too few rows to rule out luck",
-        Cause.SHARED_LUCK: f"{seen}, but they come from too few groups or periods to rule out luck",
-        Cause.DECAYS: f"{seen}, but the answers get worse with time, and would fall short on later rows",
-        Cause.FALLS_SHORT: f"{seen}, which falls short",
+        Obstacle.CANCELLED: "The run was cancelled",
+        Obstacle.NOT_CALIBRATED: "The run had no goal, so nothing was calibrated",
+        Obstacle.TOO_FEW_ROWS: f"It takes at least {refusal.needed:,} {rows}, and there are only {refusal.available:,}",
+        Obstacle.NONE_SURE: "No calibration row was answered surely enough",
+        Obstacle.COULD_BE_LUCK: f"{seen}, which is too few rows to rule out luck",
+        Obstacle.SHARED_LUCK: f"{seen}, but they come from too few groups or periods to rule out luck",
+        Obstacle.DECAYS: f"{seen}, but the answers get worse with time, and would fall short on later rows",
+        Obstacle.FALLS_SHORT: f"{seen}, which falls short",
     }[refusal.cause]
 
 
 def _advice(refusal: Refusal, goal: Goal) -> list[str]:
-    if refusal.cause is Cause.CANCELLED:
+    if refusal.cause is Obstacle.CANCELLED:
         return ["Let a run finish."]
-    if refusal.cause is Cause.NOT_CALIBRATED:
+    if refusal.cause is Obstacle.NOT_CALIBRATED:
         return ["Run again with the goal."]
     advice = ["Another algorithm, more telling columns or more labelled rows may help."]
-    if refusal.cause is Cause.DECAYS:
+    if refusal.cause is Obstacle.DECAYS:
         advice = ["Find out what has changed, and learn only from the rows since then."]
     elif refusal.times_more:
         advice = [f"About {refusal.times_more:g} times as many labelled rows would probably be enough."]

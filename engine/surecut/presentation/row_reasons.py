@@ -13,8 +13,8 @@ from surecut.model.decisions import Decisions
 from surecut.model.pipeline import Pipeline
 from surecut.model.top_reasons import NONE, cell_texts
 from surecut.presentation.shortlist_words import shortlist_texts
+from surecut.promise.odd.screen import Oddity
 from surecut.promise.policy import Policy
-from surecut.promise.screen import Oddity
 from surecut.runtime.phrases import quoted
 from surecut.table.faults import Cause, Faults
 from surecut.table.roles.outputs import ADDED_COLUMNS, NEIGHBOURS_COLUMN, TOP_REASONS_COLUMN

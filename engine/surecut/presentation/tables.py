@@ -17,7 +17,7 @@ from surecut.presentation.shown import ShownRun
 from surecut.presentation.wording import target_percent
 from surecut.promise.answers import ratio
 from surecut.promise.goal import Goal
-from surecut.promise.reliance import Driver
+from surecut.promise.odd.reliance import Driver
 from surecut.runtime.figures import Cell, Fine, Share, share
 from surecut.runtime.phrases import quoted
 from surecut.table.roles.assign import Column

@@ -17,9 +17,9 @@ from surecut.project.format_1_layout import format_1_layout
 from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
 from surecut.promise.goal import Goal
+from surecut.promise.odd.reliance import Reliance
+from surecut.promise.odd.screen import Screen
 from surecut.promise.promise import Promise, make_promise
-from surecut.promise.reliance import Reliance
-from surecut.promise.screen import Screen
 from surecut.runtime.figures import Cell, Fine, Share
 from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items, optional, optional_array
 from surecut.table.schema import Schema

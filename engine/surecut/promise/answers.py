@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from surecut.classifiers.base import REJECTED
-from surecut.promise.periods import Periods
+from surecut.promise.evidence.periods import Periods
 from surecut.promise.policy import Policy
 
 Thresholds = float | Sequence[float]  # one for all rows, or one for each predicted class

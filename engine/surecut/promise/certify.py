@@ -13,10 +13,10 @@ import numpy as np
 
 from surecut.classifiers.boosted.entry import CHANCE
 from surecut.promise.answers import Answers
-from surecut.promise.binomial import Counts, faultless_rows_needed
 from surecut.promise.conditions import Condition
+from surecut.promise.evidence.binomial import Counts, faultless_rows_needed
+from surecut.promise.evidence.counter import RuleCounter
 from surecut.promise.rules import Rule
-from surecut.promise.sample import Sample
 
 CANDIDATES = 100
 START_SHARE, ENOUGH_TO_START, START_MARGIN = 0.2, 1000, 1.5
@@ -53,7 +53,9 @@ class Walk:
 
 
 def walk(calibration: Calibration, confidence: str, path: Rule, conditions: Sequence[Condition], risk: float) -> Walk:
-    samples = [Sample(answers, confidence, path) for answers in (calibration.answers, calibration.plain) if answers]
+    samples = [
+        RuleCounter(answers, confidence, path) for answers in (calibration.answers, calibration.plain) if answers
+    ]
     tests = [(condition, sample.counts(condition)) for sample in samples for condition in conditions]
     p_values = np.array([counts.p_values(condition.limit, calibration.worth) for condition, counts in tests])
     passed = int(np.logical_and.accumulate(p_values.max(axis=0) <= risk).sum())
@@ -77,7 +79,7 @@ def threshold_path(
     path = Rule.of(np.repeat(candidates[:, None], len(answers.classes), axis=1))
     if not len(values):
         return path
-    counts = Sample(answers, confidence, path).counts(condition)
+    counts = RuleCounter(answers, confidence, path).counts(condition)
     own = len(np.unique(counts.rows))  # without that last candidate
     # Pooled answers have no others to plan on, and a start that looked at their labels would follow their luck.
     if calibration.is_pooled and confidence == CHANCE.name:

@@ -7,8 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from surecut.promise.answers import Tally
-from surecut.promise.binomial import RISK, p_values
 from surecut.promise.conditions import Accuracy, conditions_of
+from surecut.promise.evidence.binomial import RISK, p_values
 from surecut.promise.goal import Goal
 
 

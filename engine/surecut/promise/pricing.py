@@ -11,9 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from surecut.promise.answers import Answers
-from surecut.promise.binomial import p_values
 from surecut.promise.chances import ErrorChances
 from surecut.promise.conditions import Condition
+from surecut.promise.evidence.binomial import p_values
 from surecut.promise.goal import Goal
 from surecut.promise.rules import Rule
 

@@ -7,16 +7,16 @@ import numpy as np
 
 from surecut.classifiers.base import REJECTED
 from surecut.promise.answers import Answers, Tally
-from surecut.promise.binomial import RISK
 from surecut.promise.certify import Calibration, Walk, threshold_path, walk
 from surecut.promise.conditions import Accuracy, Condition, Misses, conditions_of
 from surecut.promise.costs import Costs, costs_of
+from surecut.promise.evidence.binomial import RISK
+from surecut.promise.evidence.counter import RuleCounter
 from surecut.promise.goal import Goal
 from surecut.promise.policy import Horizon, Policy
 from surecut.promise.pricing import Pricing
-from surecut.promise.refusal import Cause, Refusal, refusal_of
+from surecut.promise.refusal import Obstacle, Refusal, refusal_of
 from surecut.promise.rules import Rule
-from surecut.promise.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _priced(
     pricing = Pricing(planning, confidence, goal, conditions)
     if not conditions:
         return pricing.cheapest()[0], False
-    everything = Sample(planning, confidence, Rule.of(np.full((1, len(planning.classes)), -np.inf)))
+    everything = RuleCounter(planning, confidence, Rule.of(np.full((1, len(planning.classes)), -np.inf)))
     worth = [
         _scale(calibration) * (each.worth / each.rows.clip(min=1))[0] for each in map(everything.counts, conditions)
     ]
@@ -120,7 +120,7 @@ def _for_each_class(
     if thresholds.min() < np.inf:
         return Rule.of(thresholds), decays or any(done.decays for done in walks if done.passed)
     if not (failed := [done for done in walks if not done.passed]):
-        return Refusal(Cause.NONE_SURE)
+        return Refusal(Obstacle.NONE_SURE)
     return refusal_of(
         min(failed, key=lambda done: done.counts.p_values(done.weakest.limit)[0]), len(calibration.answers), risk
     )

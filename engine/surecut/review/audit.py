@@ -15,9 +15,9 @@ from functools import cached_property
 
 import numpy as np
 
-from surecut.promise.binomial import RISK
 from surecut.promise.conditions import Accuracy, Condition, conditions_of
 from surecut.promise.confirmation import Standing
+from surecut.promise.evidence.binomial import RISK
 from surecut.promise.goal import Goal
 from surecut.review.betting import Draws
 from surecut.review.ledger import How, Ledger, first_of

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from surecut.io import limits
 from surecut.io.formats import open_source
-from surecut.io.formats.base import Opening
+from surecut.io.formats.base import FileToRead
 from surecut.io.formats.workbooks import is_workbook, sheets_of
 from surecut.io.frames import grid_of_frame
 from surecut.io.gathering import gather
@@ -50,7 +50,7 @@ def read_table(path: str | Path, options: ReadOptions | None = None, job: Job | 
     job.report(f"Reading {shown_name(path)}", 0.0)
     with _plain_errors(shown_name(path)), ExitStack() as closing:
         stream = Stream.of_file(path, closing)
-        source = open_source(Opening(stream, options, (), job))
+        source = open_source(FileToRead(stream, options, (), job))
         hashing = Job()
         digest = closing.enter_context(background()).submit(file_hash, path, hashing)
         closing.callback(hashing.cancel)
@@ -65,7 +65,7 @@ def read_pasted(text: str, options: ReadOptions | None = None, job: Job | None =
     name, options, job = "Pasted cells", options or ReadOptions(), job or Job()
     with _plain_errors(name), ExitStack() as closing:
         stream = Stream(name, io.BytesIO(text.encode(errors="replace")), closing)
-        source = open_source(Opening(stream, replace(options, encoding="utf-8"), (), job))
+        source = open_source(FileToRead(stream, replace(options, encoding="utf-8"), (), job))
         return replace(_table(source, job), options=_in_effect(options, source), pasted=text).settled(job)
 
 
@@ -84,7 +84,7 @@ def read_chunks(
     path, options, job = Path(path), options or ReadOptions(), job or Job()
     known = [field.name for field in schema.fields] if schema else []
     with _plain_errors(shown_name(path)), ExitStack() as closing:
-        source = open_source(Opening(Stream.of_file(path, closing), options, known, job))
+        source = open_source(FileToRead(Stream.of_file(path, closing), options, known, job))
         chunk = next(source.chunks)
         found = find_notation(chunk, schema.decimal if schema else None)
         for following in source.chunks:
@@ -99,7 +99,7 @@ def read_chunks(
 def preview_table(path: Path, options: ReadOptions, job: Job) -> Table:
     """The start of a file, read as the whole would be."""
     with _plain_errors(shown_name(path)), ExitStack() as closing:
-        source = open_source(Opening(Stream.of_file(path, closing), options, (), job))
+        source = open_source(FileToRead(Stream.of_file(path, closing), options, (), job))
         return _table(replace(source, chunks=islice(source.chunks, 1)), job).settled(job)
 
 

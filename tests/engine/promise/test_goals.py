@@ -9,7 +9,7 @@ from surecut.promise.certify import Calibration
 from surecut.promise.conditions import conditions_of
 from surecut.promise.goal import Goal
 from surecut.promise.promise import make_promise
-from surecut.promise.refusal import Cause
+from surecut.promise.refusal import Obstacle
 from surecut.runtime.errors import SurecutError
 
 CLASSES = ("late", "pays")
@@ -64,7 +64,7 @@ def test_every_condition_passes_its_binomial_test_and_little_is_wasted(others):
 
 def test_a_miss_limit_of_five_percent_takes_59_rows_of_the_class():
     refusal = promise_of(loans(150)[0], Goal(max_miss={"late": 0.05})).refusal
-    assert (refusal.cause, refusal.needed) == (Cause.TOO_FEW_ROWS, 59) and refusal.available < 59
+    assert (refusal.cause, refusal.needed) == (Obstacle.TOO_FEW_ROWS, 59) and refusal.available < 59
 
 
 @pytest.mark.parametrize(

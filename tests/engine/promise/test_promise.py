@@ -8,9 +8,9 @@ from scipy.stats import binom
 
 from surecut.api.model import Model
 from surecut.presentation.promise_words import statement
-from surecut.promise import binomial
 from surecut.promise.answers import Answers
 from surecut.promise.certify import Calibration
+from surecut.promise.evidence import binomial
 from surecut.promise.goal import Goal
 from surecut.promise.promise import certify_goal
 from surecut.promise.refusal import Refusal

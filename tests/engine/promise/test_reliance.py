@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from surecut.classifiers.base import Predictions, Training
-from surecut.promise.association import balanced_sample
-from surecut.promise.reliance import HeldOut, measure_reliance
+from surecut.promise.odd.association import balanced_sample
+from surecut.promise.odd.reliance import HeldOut, measure_reliance
 from surecut.runtime.jobs import Job
 from surecut.table.schema import Schema
 from surecut.table.types.number import NumberField

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from surecut.classifiers.base import Training
-from surecut.promise.screen import Oddity, Screen
+from surecut.promise.odd.screen import Oddity, Screen
 from surecut.runtime.jobs import Job
 from surecut.table.features import Features
 

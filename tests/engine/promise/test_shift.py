@@ -5,7 +5,7 @@ import pytest
 
 from surecut.classifiers.base import Training
 from surecut.promise.answers import Answers
-from surecut.promise.shift import Baseline, Observed
+from surecut.promise.shift.baseline import Baseline, Observed
 from surecut.table.features import Features
 
 WIDTH = 6

@@ -59,7 +59,7 @@ class ColumnsModel(CellModel):
         return StyledCell(about.name if column == NAME else "", ink=ink)
 
 
-class _Bars(QStyledItemDelegate):
+class _DistributionBars(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         super().paint(painter, option, index)
         model: Any = index.model()
@@ -81,7 +81,7 @@ class ColumnsView(CellView):
         super().__init__("Columns of the table", self.columns, sortable=False)
         self.menu = QMenu(self, toolTipsVisible=True)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self.setItemDelegateForColumn(BARS, _Bars(self))
+        self.setItemDelegateForColumn(BARS, _DistributionBars(self))
         self.horizontalHeader().setStretchLastSection(True)
         self.clicked.connect(self._offer)
 

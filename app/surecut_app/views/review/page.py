@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractSlider, QFrame, QProgressBar, QPushButton, QStackedWidget, QWidget
 
-from surecut_app.state.desk import Desk, Evidence, ReviewDesk
+from surecut_app.state.desk import Desk, ReviewDesk, RowContext
 from surecut_app.views.menus import Menus
 from surecut_app.views.review.class_picker import ClassPicker
 from surecut_app.views.review.row_card import RowCard
@@ -140,7 +140,7 @@ class DeskPage(QWidget):
 
     def _show_evidence(self) -> None:
         if self._desk and self._desk.row is not None:
-            reasons, similar = self._desk.evidence.get(self._desk.row, Evidence())
+            reasons, similar = self._desk.evidence.get(self._desk.row, RowContext())
             self.reasons.setText(reasons)
             self.similar.fill(("Similar row", "Its class", *self._desk.brief_columns), similar)
             if self._desk.has_texts:

@@ -4,7 +4,7 @@ A new format is a module with a `FORMAT`, and its place in `FORMATS`. It imports
 """
 
 from surecut.io.formats import arff, delimited, not_tables, npz, parquet, svmlight, workbooks
-from surecut.io.formats.base import Opening
+from surecut.io.formats.base import FileToRead
 from surecut.io.grid import Source
 from surecut.io.notes import Note
 from surecut.runtime.errors import SurecutError
@@ -21,7 +21,7 @@ FORMATS = (
 )
 
 
-def open_source(file: Opening) -> Source:
+def open_source(file: FileToRead) -> Source:
     if not file.stream.head:
         raise SurecutError(f"{file.stream.name} is empty.")
     found = next(candidate for candidate in FORMATS if candidate.recognises(file))

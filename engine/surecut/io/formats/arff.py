@@ -10,7 +10,7 @@ import numpy as np
 from surecut.io import limits
 from surecut.io.cells import TextCells, columns_of, texts_of
 from surecut.io.formats.arff_dates import date_cells, date_expression
-from surecut.io.formats.base import Format, Opening
+from surecut.io.formats.base import FileToRead, Format
 from surecut.io.formats.dialect import Dialect
 from surecut.io.formats.plain_rows import read_plain_rows, varied_columns
 from surecut.io.frames import sparse_block
@@ -43,14 +43,14 @@ class _Attribute:
     date_form: re.Pattern[str] | None = None  # None for ISO dates
 
 
-def _is_arff(file: Opening) -> bool:
+def _is_arff(file: FileToRead) -> bool:
     first = next(
         (line for line in map(str.strip, file.first_text.splitlines()) if line and not line.startswith("%")), ""
     )
     return first.lower().startswith(("@relation", "@attribute"))
 
 
-def _open(file: Opening) -> Source:
+def _open(file: FileToRead) -> Source:
     lines = file.lines
     attributes = _read_header(lines)
     names = unique_names(attribute.name for attribute in attributes)

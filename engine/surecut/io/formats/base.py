@@ -13,7 +13,7 @@ HEAD_CHARACTERS = 2**18
 
 
 @dataclass
-class Opening:
+class FileToRead:
     """A file that is about to be read."""
 
     stream: Stream
@@ -35,6 +35,6 @@ class Opening:
 
 @dataclass(frozen=True)
 class Format:
-    recognises: Callable[[Opening], bool]
-    open: Callable[[Opening], Source]
+    recognises: Callable[[FileToRead], bool]
+    open: Callable[[FileToRead], Source]
     is_text: bool = False

@@ -19,7 +19,7 @@ import pyarrow as pa
 
 from surecut.io import limits
 from surecut.io.cells import TextCells, columns_of, texts_of
-from surecut.io.formats.base import HEAD_CHARACTERS, Format, Opening
+from surecut.io.formats.base import HEAD_CHARACTERS, FileToRead, Format
 from surecut.io.formats.dialect import Dialect, find_dialect
 from surecut.io.formats.plain_rows import read_plain_rows, varied_columns
 from surecut.io.grid import Grid, Source
@@ -37,7 +37,7 @@ BLOCK_CHARACTERS = 2**22
 _MOST_THREADS = 4  # more would only wait for the text to be decoded
 
 
-def _open(file: Opening) -> Source:
+def _open(file: FileToRead) -> Source:
     lines, options = file.lines, file.options
     head = lines.block(HEAD_CHARACTERS)
     while head.count("\n") < TITLE_ROWS + (options.header_row or 0) and (more := lines.block(HEAD_CHARACTERS)):

@@ -3,7 +3,7 @@
 import re
 from typing import NoReturn
 
-from surecut.io.formats.base import Format, Opening
+from surecut.io.formats.base import FileToRead, Format
 from surecut.runtime.errors import SurecutError
 from surecut.runtime.phrases import listed, quoted
 
@@ -34,7 +34,7 @@ _TEXT = {
 }
 
 
-def _what(file: Opening) -> str | None:
+def _what(file: FileToRead) -> str | None:
     head, members = file.stream.head, [member.filename for member in file.stream.members]
     if members:
         named = (what for folder, what in _ZIPPED.items() if any(member.startswith(folder) for member in members))
@@ -48,7 +48,7 @@ def _what(file: Opening) -> str | None:
     return None
 
 
-def _refuse(file: Opening) -> NoReturn:
+def _refuse(file: FileToRead) -> NoReturn:
     name = file.stream.name
     if what := _what(file):
         raise SurecutError(

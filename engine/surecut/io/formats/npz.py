@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from surecut.io import limits
-from surecut.io.formats.base import Format, Opening
+from surecut.io.formats.base import FileToRead, Format
 from surecut.io.frames import column_cells, sparse_block
 from surecut.io.grid import Grid, Source
 from surecut.io.names import unique_names
@@ -24,14 +24,14 @@ _COLUMN_NAMES = ("feature_names", "columns", "column_names", "names", "header")
 _SPARSE_PARTS = {"data", "shape", "indices", "indptr", "row", "col", "coords", "format"}
 
 
-def _is_npz(file: Opening) -> bool:
+def _is_npz(file: FileToRead) -> bool:
     members = file.stream.members
     return file.stream.head.startswith(b"\x93NUMPY") or (
         bool(members) and all(m.filename.endswith(".npy") for m in members)
     )
 
 
-def _open(file: Opening) -> Source:
+def _open(file: FileToRead) -> Source:
     name, options, loaded = file.stream.name, file.options, _load(file.stream)
     if {"data", "shape"} <= loaded.keys() and loaded.keys() & {"indptr", "row", "coords", "format"}:
         return _open_sparse(name, loaded, options)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from surecut.io import limits
 from surecut.io.cells import cells_of
-from surecut.io.formats.base import Format, Opening
+from surecut.io.formats.base import FileToRead, Format
 from surecut.io.grid import Grid, Source
 from surecut.io.names import unique_names
 from surecut.io.options import ReadOptions
@@ -18,11 +18,11 @@ _CHUNK_CELLS = 1_000_000
 _FEWEST_ROWS = 1000  # in a chunk, as each of its columns has a fixed cost
 
 
-def _is_parquet(file: Opening) -> bool:
+def _is_parquet(file: FileToRead) -> bool:
     return file.stream.head.startswith(b"PAR1") and b"\0" in file.stream.head
 
 
-def _open(opening: Opening) -> Source:
+def _open(opening: FileToRead) -> Source:
     from pyarrow.parquet import ParquetFile
 
     stream, options = opening.stream, opening.options

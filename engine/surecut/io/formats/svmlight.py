@@ -10,7 +10,7 @@ import numpy as np
 
 from surecut.io import limits
 from surecut.io.cells import Cells, NumberCells
-from surecut.io.formats.base import Format, Opening
+from surecut.io.formats.base import FileToRead, Format
 from surecut.io.frames import sparse_block
 from surecut.io.grid import Grid, Source
 from surecut.io.options import ReadOptions
@@ -22,14 +22,14 @@ _BLOCK_CHARACTERS = 2**18  # the parser holds the interpreter's lock
 _LINE = re.compile(r"\s*([-+]?[\d.]+(?:e[-+]?\d+)?(?=\s|$))?\s*(qid:\d+\s*)?(\d+:[-+\w.]+\s*)*")
 
 
-def _is_svmlight(file: Opening) -> bool:
+def _is_svmlight(file: FileToRead) -> bool:
     head = "" if file.options.separator else file.first_text
     # The last line may be cut short, and a long one need not be matched to its end.
     lines = [text for line in head.splitlines()[:50] if (text := " ".join(line.partition("#")[0].split()[:20]))]
     return any(":" in line for line in lines) and sum(not _LINE.fullmatch(line) for line in lines) <= len(lines) // 5
 
 
-def _open(file: Opening) -> Source:
+def _open(file: FileToRead) -> Source:
     options = replace(file.options, encoding=file.lines.encoding)
     return Source(_chunks(file.lines, options), roles={"label": "label", "qid": "group"})
 

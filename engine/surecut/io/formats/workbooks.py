@@ -18,7 +18,7 @@ from python_calamine import (
 )
 
 from surecut.io.cells import Cells, Kind
-from surecut.io.formats.base import Format, Opening
+from surecut.io.formats.base import FileToRead, Format
 from surecut.io.formats.percent_columns import percent_columns
 from surecut.io.formats.workbook_size import check_size
 from surecut.io.grid import Grid, Source
@@ -42,7 +42,7 @@ def is_workbook(stream: Stream) -> bool:
     return is_zipped or stream.head.startswith(b"\xd0\xcf\x11\xe0")
 
 
-def _open(file: Opening) -> Source:
+def _open(file: FileToRead) -> Source:
     name, stream, options, known, job = file.stream.name, file.stream, file.options, file.known, file.job
     with _opened(stream, job) as (book, sheets):
         if options.sheet:

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from surecut.classifiers.base import REJECTED, Classifier, Training
-from surecut.promise.association import balanced_sample, dense_columns, measure_association
+from surecut.promise.odd.association import balanced_sample, dense_columns, measure_association
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items, optional
 from surecut.table.features import Features
@@ -95,7 +95,7 @@ def measure_reliance(held_out: Iterator[HeldOut], schema: Schema, job: Job) -> R
     ranked = np.argsort(-association.strength, kind="stable")[: np.isfinite(association.strength).sum()]
     columns = dict(list(features_by_column(schema, [*schema.texts, *ranked.tolist()]).items())[:MOST_COLUMNS])
     answers = min(np.clip(2 * len(first.learned), FEWEST_ANSWERS, MOST_ANSWERS), MOST_CELLS // len(schema.levels))
-    sample = _Sample(chain([first], held_out), int(np.clip(answers // len(columns), FEWEST_ROWS, MOST_ROWS)), job)
+    sample = _ShuffledRows(chain([first], held_out), int(np.clip(answers // len(columns), FEWEST_ROWS, MOST_ROWS)), job)
     drivers, used, idle = [], association.found.copy(), association.ruled_out.copy()
     for name, places in columns.items():
         after = sample.answered(places)
@@ -127,7 +127,7 @@ def _open_categories(held_out: HeldOut) -> np.ndarray:
     return is_open
 
 
-class _Sample:
+class _ShuffledRows:
     """Held-out rows, the classes weighing alike. An answer is a row of chances, one for each class."""
 
     def __init__(self, held_out: Iterator[HeldOut], size: int, job: Job) -> None:

@@ -6,9 +6,9 @@ import numpy as np
 
 from surecut.classifiers.base import REJECTED
 from surecut.promise.answers import Answers
-from surecut.promise.binomial import Counts
-from surecut.promise.clustering import Clustering
 from surecut.promise.conditions import Condition
+from surecut.promise.evidence.binomial import Counts
+from surecut.promise.evidence.clustering import Clustering
 from surecut.promise.rules import Rule
 
 # In pooled folds each group is also learned from, and a misleading one draws its neighbours' answers wrong too.
@@ -16,7 +16,7 @@ from surecut.promise.rules import Rule
 POOLED_SPILL = 1.6
 
 
-class Sample:
+class RuleCounter:
     """Rows that every rule treats alike are counted as one kind, so a million cost little more than a thousand."""
 
     def __init__(self, answers: Answers, confidence: str, path: Rule) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from surecut.promise.binomial import RISK
+from surecut.promise.evidence.binomial import RISK
 from surecut.runtime.batches import batch_rows, batches
 
 FEWEST_DEGREES = 3  # of freedom; with fewer, Student's t would rule out nearly every promise

@@ -16,9 +16,9 @@ import numpy as np
 
 from surecut.classifiers.base import REJECTED, Training
 from surecut.promise.answers import Answers
-from surecut.promise.association import dense_columns
-from surecut.promise.bands import CONFIDENCE, DISTANCE, EVERY_CLASS, FIRST_COLUMN, Bands
-from surecut.promise.prototypes import Prototypes
+from surecut.promise.odd.association import dense_columns
+from surecut.promise.shift.bands import CONFIDENCE, DISTANCE, EVERY_CLASS, FIRST_COLUMN, Bands
+from surecut.promise.shift.prototypes import Prototypes
 from surecut.runtime.state import Damaged, State, checked, checked_array, checked_items
 
 MOST_ROWS = 10_000  # of either side are compared

@@ -13,8 +13,8 @@ from typing import Self
 import numpy as np
 
 from surecut.classifiers.base import Training
-from surecut.promise.cover import Cover
-from surecut.promise.reliance import Reliance
+from surecut.promise.odd.cover import Cover
+from surecut.promise.odd.reliance import Reliance
 from surecut.runtime.batches import CACHED_CELLS, batch_rows, batches
 from surecut.runtime.jobs import Job
 from surecut.runtime.state import Damaged, State, checked, checked_array

@@ -1,0 +1,1 @@
+"""What held-out answers are worth as evidence, where rows share their luck or time wears on."""

@@ -1,0 +1,1 @@
+"""Whether a file clearly differs from the rows that were checked."""
