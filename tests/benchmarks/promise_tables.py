@@ -107,7 +107,7 @@ def months():
     """Learn from the earlier three quarters, and score the rest a month at a time."""
     print_header("Table, target", "Month", "Rows", "On hold", "Decided", "Right", "Released: decided", "Right")
     for name, (frame, dates), target in (
-        ("bank_marketing", dated_bank(), 0.95),
+        ("bank_marketing", dated_bank(), 0.9),
         ("card_transactions", dated_cards(), 0.8),
     ):
         is_early = dates < dates.quantile(0.75)
